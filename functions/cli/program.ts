@@ -1,0 +1,27 @@
+import { Command, CommanderError } from 'commander';
+import { CallError, InputError } from '../../shared/model/errors.js';
+import { addApiCommands } from './api-commands.js';
+import { addScanCommands } from './scan-commands.js';
+import { addSetupCommands } from './setup-commands.js';
+
+const EXIT_BAD_INPUT = 2;
+
+/** Runs one command and returns the exit code. A command sets `process.exitCode` for any result but success. */
+export async function run(argv: string[]): Promise<number> {
+  const program = new Command('rollcall')
+    .description('Finds EC2 instances that never became Kubernetes nodes, and says why.')
+    .exitOverride();
+  addScanCommands(program);
+  addApiCommands(program);
+  addSetupCommands(program);
+  try {
+    await program.parseAsync(argv);
+    return Number(process.exitCode ?? 0);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_BAD_INPUT;
+    if (error instanceof InputError) console.error(`rollcall: ${error.message}`);
+    else if (error instanceof CallError) console.error(`rollcall: ${error.call} failed: ${error.message}`);
+    else console.error(error);
+    return EXIT_BAD_INPUT;
+  }
+}

@@ -1,0 +1,78 @@
+import type { Event } from '@aws-sdk/client-cloudtrail';
+import type { TrailEvent } from '../model/evidence/machine.js';
+import { excerpt } from '../text/redact.js';
+import { kindOfCode, withoutEncodedPart } from './classify.js';
+import { present } from './pages.js';
+
+interface RawRecord {
+  eventTime?: string;
+  eventSource?: string;
+  eventName?: string;
+  errorCode?: string;
+  errorMessage?: string;
+  sourceIPAddress?: string;
+  requestParameters?: unknown;
+  resources?: { ARN?: string }[];
+  userIdentity?: {
+    type?: string;
+    arn?: string;
+    invokedBy?: string;
+    sessionContext?: { sessionIssuer?: { arn?: string } };
+  };
+}
+
+/** Request fields that name a resource. No other field is read: `userData` is among the others. */
+const RESOURCE_FIELD =
+  /^(name|(instance|group|subnet|vpc|image|routeTable|networkAcl|natGateway|dhcpOptions|launchTemplate|vpcEndpoint)Id|(cluster|nodegroup|role|instanceProfile|autoScalingGroup|launchTemplate)Name|principalArn)$/i;
+const MAX_RESOURCES = 200;
+
+/** Reduces one look-up result to chosen fields. One that is not JSON yields nothing. */
+export function readTrailRecord(event: Event): TrailEvent[] {
+  let raw: RawRecord;
+  try {
+    raw = JSON.parse(event.CloudTrailEvent ?? '') ?? {};
+  } catch {
+    return [];
+  }
+  const at = Date.parse(raw.eventTime ?? '');
+  if (!raw.eventName || Number.isNaN(at)) return [];
+
+  const identity = raw.userIdentity ?? {};
+  const errorCode = raw.errorCode?.replace(/^(Client|Server)\./, '');
+  const resources = [
+    ...resourcesIn(raw.requestParameters),
+    ...(raw.resources ?? []).map((resource) => resource.ARN),
+    ...(event.Resources ?? []).map((resource) => resource.ResourceName),
+  ].filter(present);
+  return [
+    {
+      at,
+      action: `${raw.eventSource?.split('.')[0]}:${raw.eventName}`,
+      outcome: outcomeOf(errorCode),
+      errorCode,
+      errorMessage: raw.errorMessage ? excerpt(withoutEncodedPart(raw.errorMessage), 600) : undefined,
+      caller: identity.arn ?? identity.invokedBy ?? 'unknown',
+      roleArn: identity.sessionContext?.sessionIssuer?.arn,
+      session: /:assumed-role\/[^/]+\/(.+)$/.exec(identity.arn ?? '')?.[1],
+      sourceIp: raw.sourceIPAddress,
+      resources: [...new Set(resources)].slice(0, MAX_RESOURCES),
+    },
+  ];
+}
+
+function outcomeOf(errorCode: string | undefined): TrailEvent['outcome'] {
+  if (!errorCode) return 'ok';
+  const kind = kindOfCode(errorCode);
+  return kind === 'denied' || kind === 'throttled' ? kind : 'failed';
+}
+
+function resourcesIn(value: unknown, field = ''): string[] {
+  if (typeof value === 'string') {
+    // A filter on instance-id carries its ids under a plain `value`.
+    if (/^i-[0-9a-f]{8,17}$/.test(value)) return [value];
+    // EKS leaves the ARNs in its URL paths escaped.
+    return RESOURCE_FIELD.test(field) ? [value.replace(/%3A/gi, ':').replace(/%2F/gi, '/')] : [];
+  }
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) => resourcesIn(inner, key));
+}

@@ -1,0 +1,54 @@
+import * as z from 'zod';
+
+export const accountIdSchema = z.string().regex(/^\d{12}$/, 'must be an account id of 12 digits');
+export const regionSchema = z.string().regex(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'must be a region such as eu-west-1');
+
+export const DEFAULT_MEMBER_ROLE_NAME = 'RollcallMember';
+
+/** Which accounts and regions are audited, and through which role. */
+export const fleetSettingsSchema = z.strictObject({
+  accounts: z
+    .array(z.union([accountIdSchema, z.strictObject({ id: accountIdSchema, name: z.string() })]))
+    .optional()
+    .describe('The accounts to audit. Without this or `organization`, the account that Rollcall is deployed in.'),
+  organization: z
+    .strictObject({
+      units: z
+        .array(
+          z
+            .string()
+            .regex(
+              /^(r-[a-z0-9]{4,32}|ou-[a-z0-9]{4,32}-[a-z0-9]{8,32})$/,
+              'must be an id such as ou-ab12-cdef3456 or r-ab12',
+            ),
+        )
+        .default([])
+        .describe('The organisational units to audit, with all below them. Without any, the whole organisation.'),
+      include: z.array(accountIdSchema).default([]).describe('Accounts to audit although they are outside `units`.'),
+      exclude: z.array(accountIdSchema).default([]).describe('Accounts to leave out.'),
+    })
+    .optional()
+    .describe('Audit the accounts of the organisation. Deploy in its management account or a delegated administrator.'),
+  regions: z
+    .union([z.literal('all'), z.array(regionSchema).min(1)])
+    .optional()
+    .describe(
+      '`all` is every region that is enabled in each account. Without it, the region that Rollcall is deployed in.',
+    ),
+  deniedRegions: z
+    .array(regionSchema)
+    .default([])
+    .describe('Regions that the organisation denies on purpose. They are not swept.'),
+  memberRoleName: z
+    .string()
+    .regex(/^[\w+=,.@-]{1,64}$/, 'must be an IAM role name')
+    .default(DEFAULT_MEMBER_ROLE_NAME)
+    .describe('The read-only role in each audited account.'),
+  rolePath: z
+    .string()
+    .regex(/^\/([\w+=,.@-]+\/)*$/, 'must begin and end with /, as /platform/ does')
+    .default('/')
+    .describe('The IAM path of every role that Rollcall makes.'),
+});
+
+export type FleetSettings = z.infer<typeof fleetSettingsSchema>;

@@ -1,0 +1,136 @@
+import { type AwsSession, beforeDeadline } from '../aws/session.js';
+import { CallError, type FailureKind, isCallError, messageOf } from '../model/errors.js';
+import { excerpt } from '../text/redact.js';
+import { KUBE_READS, type KubeAddress, type KubeRead, type KubeReadName, pathOf, VERSION_PATH } from './reads.js';
+import type { KubeResponse, KubeTransport } from './transport.js';
+
+const PAGE_SIZE = 250;
+const RETRY_DELAYS_MS = [200, 800];
+const KINDS_BY_STATUS: Record<number, FailureKind> = {
+  401: 'unauthorized',
+  403: 'denied',
+  404: 'not-found',
+  429: 'throttled',
+};
+
+/** Every failure is a `CallError`. Raw objects can hold secrets: keep chosen fields. */
+export interface KubeReader {
+  /** "v1.33.4-eks-3abbec1". */
+  version(): Promise<string>;
+  /** The whole list or nothing. `reduce` sees each page's items as they arrive, and may drop one by returning undefined. */
+  list<Raw, T>(read: KubeReadName, reduce: (raw: Raw) => T | undefined, address?: KubeAddress): Promise<T[]>;
+  /** `null` when there is no such object. */
+  get<Raw>(read: KubeReadName, address?: KubeAddress): Promise<Raw | null>;
+}
+
+interface ListPage<Raw> {
+  items?: Raw[] | null;
+  metadata?: { continue?: string };
+}
+
+export function openReader(
+  transport: KubeTransport,
+  { clock, calls, deadlineAt }: Pick<AwsSession, 'clock' | 'calls' | 'deadlineAt'>,
+): KubeReader {
+  async function request(call: string, path: string): Promise<KubeResponse> {
+    try {
+      return await beforeDeadline(call, deadlineAt - clock.now(), () => {
+        calls[call] = (calls[call] ?? 0) + 1;
+        return transport(path);
+      });
+    } catch (error) {
+      if (error instanceof CallError)
+        throw new CallError(call, error.kind, error.message, error.code, { cause: error });
+      throw new CallError(call, 'error', excerpt(messageOf(error)), undefined, { cause: error });
+    }
+  }
+
+  async function fetchJson<T>(resource: string, path: string): Promise<T> {
+    const call = `kubernetes:${resource}`;
+    let response = await request(call, path);
+    for (const delayMs of RETRY_DELAYS_MS) {
+      if (response.status !== 429 && response.status < 500) break;
+      await clock.sleep(delayMs);
+      response = await request(call, path);
+    }
+    const body = parseObject(response.body);
+    if (response.status !== 200) {
+      const said = typeof body?.message === 'string' ? `: ${excerpt(body.message)}` : '';
+      throw new CallError(
+        call,
+        KINDS_BY_STATUS[response.status] ?? 'error',
+        `HTTP ${response.status}${said}`,
+        String(response.status),
+      );
+    }
+    if (!body) throw new CallError(call, 'error', 'The answer was not a JSON object.');
+    return body as T;
+  }
+
+  async function listOnce<Raw, T>(
+    read: KubeRead,
+    reduce: (raw: Raw) => T | undefined,
+    address?: KubeAddress,
+  ): Promise<T[]> {
+    const items: T[] = [];
+    let limit = PAGE_SIZE;
+    let token: string | undefined;
+    for (;;) {
+      const query = new URLSearchParams({ limit: String(limit) });
+      if (read.fieldSelector) query.set('fieldSelector', read.fieldSelector);
+      if (token) query.set('continue', token);
+      const page = await fetchJson<ListPage<Raw>>(read.resource, `${pathOf(read, address)}?${query}`).catch(
+        (error: CallError) => {
+          if (error.code !== '413' || limit === 1) throw error;
+        },
+      );
+      if (!page) {
+        limit = Math.ceil(limit / 4);
+        continue;
+      }
+      // Taking any other object for an empty list would report every node as missing.
+      if (page.items !== null && !Array.isArray(page.items))
+        throw new CallError(`kubernetes:${read.resource}`, 'error', 'The answer was not a list.');
+      for (const raw of page.items ?? []) {
+        const item = reduce(raw);
+        if (item !== undefined) items.push(item);
+      }
+      token = page.metadata?.continue;
+      if (!token) return items;
+    }
+  }
+
+  return {
+    version: async () => (await fetchJson<{ gitVersion?: string }>('version', VERSION_PATH)).gitVersion ?? '',
+    list: (name, reduce, address) =>
+      listOnce(KUBE_READS[name], reduce, address).catch((error: unknown) => {
+        // An expired continue token: the pages read so far belong to another snapshot.
+        if (error instanceof CallError && error.code === '410') return listOnce(KUBE_READS[name], reduce, address);
+        throw error;
+      }),
+    get: <Raw>(name: KubeReadName, address?: KubeAddress) =>
+      fetchJson<Raw>(KUBE_READS[name].resource, pathOf(KUBE_READS[name], address)).catch((error: unknown) => {
+        if (isCallError(error, 'not-found')) return null;
+        throw error;
+      }),
+  };
+}
+
+/** Stands in for a cluster that could not be read, so that no collector waits on it again. */
+export function closedReader(kind: FailureKind, reason: string): KubeReader {
+  const refuse = (resource: string) => Promise.reject(new CallError(`kubernetes:${resource}`, kind, reason));
+  return {
+    version: () => refuse('version'),
+    list: (name) => refuse(KUBE_READS[name].resource),
+    get: (name) => refuse(KUBE_READS[name].resource),
+  };
+}
+
+function parseObject(text: string): Record<string, unknown> | undefined {
+  try {
+    const value = JSON.parse(text);
+    return typeof value === 'object' && value !== null ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

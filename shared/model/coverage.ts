@@ -1,0 +1,55 @@
+import * as z from 'zod';
+
+/** Best first. */
+export const COVERAGE_STATUSES = ['full', 'aws-only', 'blind'] as const;
+export const COVERAGE_REASONS = [
+  'unauthorized',
+  'forbidden',
+  'unreachable',
+  'no-credentials',
+  'role-not-assumable',
+  'denied',
+  'error',
+] as const;
+
+/** One row for each cluster; one without `cluster` where an account or region could not be read. */
+export const coverageSchema = z.object({
+  account: z.string(),
+  accountName: z.string().optional(),
+  region: z.string(),
+  cluster: z.string().optional(),
+  flavour: z.string().optional(),
+  team: z.string().optional(),
+  status: z.enum(COVERAGE_STATUSES),
+  reason: z.enum(COVERAGE_REASONS).optional(),
+  /** What happened. */
+  detail: z.string().optional(),
+  /** What cannot be detected here. A `full` row has it too when a side read, such as the autoscaler's, failed. */
+  undetectable: z.string().optional(),
+  /** Prose, and commands on lines of their own that start with two spaces. */
+  fix: z.string().optional(),
+  /** Running instances, those matched with a Node, and those that could be shown neither joined nor failed. */
+  instances: z.number(),
+  matched: z.number(),
+  unverified: z.number(),
+});
+
+export type Coverage = z.infer<typeof coverageSchema>;
+export type CoverageReason = (typeof COVERAGE_REASONS)[number];
+
+/** Coverage that has been blind, or worse than it once was, for three sweeps running. It alerts as a finding does. */
+export const coverageGapSchema = z.object({
+  id: z.string(),
+  status: z.enum(['open', 'resolved']),
+  partition: z.string(),
+  /** The row as it was when the gap opened. */
+  coverage: coverageSchema,
+  /** When the first of the three sweeps ran. */
+  lostAt: z.iso.datetime(),
+  openedAt: z.iso.datetime(),
+  resolvedAt: z.iso.datetime().optional(),
+  /** `removed`: the cluster is gone, or the scope is no longer audited. */
+  resolution: z.enum(['restored', 'removed']).optional(),
+});
+
+export type CoverageGap = z.infer<typeof coverageGapSchema>;

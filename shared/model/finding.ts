@@ -1,0 +1,182 @@
+import * as z from 'zod';
+
+export const KINDS = [
+  'never-registered',
+  'left-cluster',
+  'not-ready',
+  'degraded',
+  'stale-node',
+  'cannot-launch',
+] as const;
+/** Worst first. */
+export const SEVERITIES = ['critical', 'warning', 'info'] as const;
+/** Firmest first. */
+export const CONFIDENCES = ['confirmed', 'likely', 'possible'] as const;
+/** In boot order. */
+export const STAGES = ['launch', 'credentials', 'user-data', 'aws-calls', 'api-path', 'authenticate', 'ready'] as const;
+export const RESOLUTIONS = ['joined', 'recovered', 'cluster-deleted', 'terminated'] as const;
+
+export type Kind = (typeof KINDS)[number];
+export type Severity = (typeof SEVERITIES)[number];
+export type Confidence = (typeof CONFIDENCES)[number];
+export type Stage = (typeof STAGES)[number];
+export type Resolution = (typeof RESOLUTIONS)[number];
+
+/** A finding lists at most this many instances; `instanceCount` says how many there are. */
+export const MAX_LISTED_INSTANCES = 200;
+
+const time = z.iso.datetime();
+
+export const causeSchema = z.object({
+  rule: z.string(),
+  confidence: z.enum(CONFIDENCES),
+  stage: z.enum(STAGES),
+  summary: z.string(),
+  evidence: z.array(z.string()),
+  /** Prose, and commands on lines of their own that start with two spaces. */
+  fix: z.string(),
+  /** The diagnosed instances that it was found on. */
+  instances: z.array(z.string()),
+});
+
+/** What an instance was launched with. Kept, since EC2 forgets it. */
+export const launchSettingsSchema = z.object({
+  ami: z.string().optional(),
+  type: z.string().optional(),
+  launchTemplate: z.string().optional(),
+  vpc: z.string().optional(),
+  subnet: z.string().optional(),
+  securityGroups: z.array(z.string()).optional(),
+  profile: z.string().optional(),
+});
+
+export const findingInstanceSchema = launchSettingsSchema.extend({
+  id: z.string(),
+  /** EC2's state, or `gone` once EC2 no longer knows the instance. */
+  state: z.string(),
+  launchedAt: time.optional(),
+  endedAt: time.optional(),
+  node: z.string().optional(),
+  privateIp: z.string().optional(),
+  publicIp: z.string().optional(),
+});
+
+export const timelineEntrySchema = z.object({
+  at: time,
+  source: z.enum(['ec2', 'cloudtrail', 'audit-log', 'authenticator-log', 'kubernetes', 'autoscaling']),
+  text: z.string(),
+  instance: z.string().optional(),
+});
+
+export const uncheckedSchema = z.object({
+  call: z.string(),
+  reason: z.string(),
+  /** The rules that could not run for want of it. */
+  rules: z.array(z.string()),
+});
+
+export const stageResultSchema = z.object({
+  stage: z.enum(STAGES),
+  status: z.enum(['passed', 'failed', 'unknown', 'not-reached']),
+  detail: z.string().optional(),
+});
+
+export const changesSchema = z.object({
+  /** The group's last instance that joined, which `differences` compare with. */
+  baseline: z.object({ instance: z.string(), launchedAt: time }).optional(),
+  differences: z.array(z.object({ setting: z.string(), before: z.string(), after: z.string() })),
+  /** CloudTrail's write events in the day before the first failure, newest first. */
+  events: z.array(z.object({ at: time, action: z.string(), by: z.string(), resource: z.string() })),
+  /** Cluster and node group updates in progress. */
+  updates: z.array(z.string()),
+});
+
+export const historyEntrySchema = z.object({
+  at: time,
+  event: z.enum(['opened', 'reopened', 'cause', 'severity', 'resolved']),
+  text: z.string(),
+});
+
+export const findingSchema = z.object({
+  /** Stable for a cluster, group and kind. */
+  id: z.string(),
+  kind: z.enum(KINDS),
+  severity: z.enum(SEVERITIES),
+  status: z.enum(['open', 'resolved']),
+  partition: z.string(),
+  account: z.string(),
+  accountName: z.string().optional(),
+  region: z.string(),
+  cluster: z.string(),
+  group: z.string(),
+  /** The value of the cluster's owner tag. */
+  team: z.string().optional(),
+  /** What is wrong, in one line: "3 instances never became nodes". */
+  summary: z.string(),
+  /** "3 of 12 joined": the group's working nodes, out of those and this finding's live instances. */
+  impact: z.object({ joined: z.number(), expected: z.number() }),
+  instances: z.array(findingInstanceSchema),
+  instanceCount: z.number(),
+  /** Best first. */
+  causes: z.array(causeSchema),
+  /** The rules that ran and found nothing. */
+  checked: z.array(z.string()),
+  unchecked: z.array(uncheckedSchema),
+  /** How far each diagnosed instance got. */
+  boots: z.array(z.object({ instance: z.string(), stages: z.array(stageResultSchema) })),
+  timeline: z.array(timelineEntrySchema),
+  changes: changesSchema,
+  /** Counts from 1, and rises each time that the finding reopens. */
+  episode: z.number(),
+  /** When its first episode opened. Never changes. */
+  firstSeenAt: time,
+  /** When this episode opened. */
+  openedAt: time,
+  /** When this episode's trouble began: the first launch, or the condition's start. */
+  failingSince: time,
+  updatedAt: time,
+  resolvedAt: time.optional(),
+  resolution: z.enum(RESOLUTIONS).optional(),
+  /** It was there when Rollcall first saw the scope, so it belongs in the account's summary and pages nobody. */
+  preexisting: z.boolean(),
+  /** How many sweeps have seen this episode. Counts no further than 2. */
+  sightings: z.number(),
+  /** Over all episodes, oldest first. */
+  history: z.array(historyEntrySchema),
+});
+
+export type Cause = z.infer<typeof causeSchema>;
+export type LaunchSettings = z.infer<typeof launchSettingsSchema>;
+export type FindingInstance = z.infer<typeof findingInstanceSchema>;
+export type TimelineEntry = z.infer<typeof timelineEntrySchema>;
+export type Unchecked = z.infer<typeof uncheckedSchema>;
+export type StageResult = z.infer<typeof stageResultSchema>;
+export type Changes = z.infer<typeof changesSchema>;
+export type HistoryEntry = z.infer<typeof historyEntrySchema>;
+export type Finding = z.infer<typeof findingSchema>;
+
+export const isFirm = (cause: Pick<Cause, 'confidence'>): boolean => cause.confidence !== 'possible';
+
+/** The best cause, if it is `confirmed` or `likely`. */
+export const firmCause = (finding: Pick<Finding, 'causes'>): Cause | undefined => finding.causes.find(isFirm);
+
+/** Sorts worst first. */
+export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }): number =>
+  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+
+export const STAGE_TITLES: Record<Stage, string> = {
+  launch: 'Launch',
+  credentials: 'Credentials',
+  'user-data': 'User data',
+  'aws-calls': 'AWS calls',
+  'api-path': 'Path to the API',
+  authenticate: 'Authenticate and register',
+  ready: 'Ready',
+};
+
+export const RESOLUTION_TEXTS: Record<Resolution, string> = {
+  joined: 'nodes joined',
+  recovered: 'recovered',
+  'cluster-deleted': 'cluster deleted',
+  terminated: 'instances gone, fix unverified',
+};

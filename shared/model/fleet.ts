@@ -1,0 +1,166 @@
+/** One account in one region. */
+export interface Scope {
+  partition: string;
+  account: string;
+  accountName?: string;
+  region: string;
+}
+
+export const scopeKey = (scope: Pick<Scope, 'account' | 'region'>): string => `${scope.account}/${scope.region}`;
+
+export type Tags = Readonly<Record<string, string>>;
+
+export interface HealthIssue {
+  code: string;
+  message: string;
+  resourceIds: string[];
+}
+
+export interface EksDetails {
+  arn: string;
+  status: string;
+  createdAt: number;
+  endpoint?: string;
+  /** Base64 of the PEM bundle, as EKS gives it. */
+  certificateAuthority?: string;
+  roleArn?: string;
+  authenticationMode: 'CONFIG_MAP' | 'API_AND_CONFIG_MAP' | 'API';
+  vpcId?: string;
+  subnetIds: string[];
+  clusterSecurityGroupId?: string;
+  additionalSecurityGroupIds: string[];
+  publicAccess: boolean;
+  privateAccess: boolean;
+  publicAccessCidrs: string[];
+  ipFamily: 'ipv4' | 'ipv6';
+  serviceCidr?: string;
+  /** The control-plane log types that are switched on. */
+  logTypes: string[];
+  autoMode: boolean;
+  issues: HealthIssue[];
+}
+
+export interface Cluster {
+  scope: Scope;
+  name: string;
+  flavour: 'eks' | 'kops' | 'openshift' | 'cluster-api' | 'self-run';
+  /** "1.33". Unknown for a self-run cluster whose API could not be read. */
+  version?: string;
+  tags: Tags;
+  /** Present exactly when the flavour is `eks`. */
+  eks?: EksDetails;
+}
+
+export interface ManagedGroup {
+  name: string;
+  status: string;
+  version?: string;
+  amiType?: string;
+  roleArn?: string;
+  labels: Tags;
+  subnetIds: string[];
+  scalingGroupNames: string[];
+  issues: HealthIssue[];
+}
+
+export interface Group {
+  name: string;
+  type: 'managed' | 'karpenter' | 'auto-mode' | 'kops' | 'auto-scaling' | 'none';
+  managed?: ManagedGroup;
+}
+
+export interface Instance {
+  id: string;
+  state: 'pending' | 'running' | 'shutting-down' | 'terminated' | 'stopping' | 'stopped';
+  stateReason?: { code: string; message: string };
+  type: string;
+  imageId: string;
+  platform: 'linux' | 'windows';
+  /** The latest start. */
+  launchedAt: number;
+  /** When it was stopped or terminated, if EC2 says. */
+  endedAt?: number;
+  zone?: string;
+  vpcId?: string;
+  subnetId?: string;
+  privateIp?: string;
+  publicIp?: string;
+  ipv6Addresses: string[];
+  /** Empty until it runs, and once it is terminated. */
+  privateDnsName: string;
+  hostnameType?: 'ip-name' | 'resource-name';
+  /** Of the primary interface. */
+  securityGroupIds: string[];
+  profileArn?: string;
+  metadataDisabled: boolean;
+  launchTemplate?: { id: string; version: string };
+  /** Secondary addresses, prefixes or interfaces, as the VPC CNI leaves them. */
+  hasCniMarks: boolean;
+  /** Raw: pass a value through `excerpt` before keeping it. */
+  tags: Tags;
+  /**
+   * A terminated instance loses its network and profile. They are put back from what was `remembered` of it, or
+   * guessed from a live `sibling`; without either they stay absent, which does not mean that it had none.
+   */
+  restoredFrom?: 'remembered' | 'sibling';
+}
+
+export const isGone = (instance: Instance): boolean =>
+  instance.state === 'terminated' || instance.state === 'shutting-down';
+
+export interface Condition {
+  type: string;
+  status: string;
+  reason: string;
+  message: string;
+  since: number;
+}
+
+export interface KubeNode {
+  name: string;
+  createdAt: number;
+  providerId?: string;
+  /** From the provider id, when that names an EC2 instance. */
+  instanceId?: string;
+  /** Fargate, hybrid, virtual or another provider's: it has no EC2 instance. */
+  virtual: boolean;
+  addresses: string[];
+  /** "v1.33.4-eks-99d6cc0". */
+  kubeletVersion: string;
+  /** The pool or group that its labels name. */
+  groupName?: string;
+  unschedulable: boolean;
+  deleting: boolean;
+  conditions: Condition[];
+}
+
+export const readyCondition = (node: KubeNode): Condition | undefined =>
+  node.conditions.find((condition) => condition.type === 'Ready');
+
+export const isReady = (node: KubeNode): boolean => readyCondition(node)?.status === 'True';
+
+/** 33 for "1.33" or "v1.33.4-eks-99d6cc0". */
+export function minorOf(version: string | undefined): number | undefined {
+  const minor = /^v?1\.(\d+)/.exec(version ?? '')?.[1];
+  return minor === undefined ? undefined : Number(minor);
+}
+
+/** A cluster-autoscaler or Karpenter Deployment. */
+export interface Autoscaler {
+  product: 'cluster-autoscaler' | 'karpenter';
+  namespace: string;
+  name: string;
+  image: string;
+  serviceAccount: string;
+  /** Set while it should run and has no available replica. */
+  downSince?: number;
+}
+
+/** Why a group, or a whole cluster, gets no machines. */
+export type LaunchFault =
+  | { type: 'died-at-launch'; at: number; instanceId: string; code: string; message: string }
+  | { type: 'scaling-activity'; at: number; scalingGroup: string; message: string }
+  | { type: 'node-claim'; at: number; claim: string; reason: string; message: string }
+  | { type: 'node-class'; at: number; nodeClass: string; kind: 'EC2NodeClass' | 'NodeClass'; failing: Condition[] }
+  | { type: 'health-issue'; of: 'group' | 'cluster'; issue: HealthIssue }
+  | { type: 'autoscaler-down'; at: number; autoscaler: Autoscaler };

@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { causeSchema, type Finding, findingSchema } from './finding.js';
+
+/** A finding as lists show it: what filters and tables need, without the evidence. */
+export const listedFindingSchema = findingSchema
+  .omit({
+    instances: true,
+    causes: true,
+    checked: true,
+    unchecked: true,
+    boots: true,
+    timeline: true,
+    changes: true,
+    history: true,
+    sightings: true,
+  })
+  .extend({
+    instances: z.array(z.object({ id: z.string() })),
+    amis: z.array(z.string()),
+    causes: z.array(causeSchema.pick({ rule: true, confidence: true, summary: true })),
+  });
+
+export type ListedFinding = z.infer<typeof listedFindingSchema>;
+
+export const amisOf = (finding: Pick<Finding, 'instances'>): string[] => [
+  ...new Set(finding.instances.flatMap((instance) => instance.ami ?? [])),
+];
+
+// Parsing drops the fields that the schema lacks.
+export const listedOf = (finding: Finding): ListedFinding =>
+  listedFindingSchema.parse({ ...finding, amis: amisOf(finding) });

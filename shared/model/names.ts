@@ -1,0 +1,16 @@
+/** Fixed names, since roles in other accounts and RBAC in every cluster refer to them. */
+export const DEFAULT_STACK_NAME = 'Rollcall';
+export const AUDITOR_ROLE_NAME = 'RollcallAuditor';
+/** The Kubernetes group that the member role is mapped to, and the name of the ClusterRole bound to it. */
+export const KUBERNETES_GROUP = 'rollcall';
+/** On an instance or an EKS cluster, with any value but `false`. */
+export const OPT_OUT_TAG = 'rollcall/ignore';
+
+/** The stack's outputs that the CLI looks for. */
+export const OUTPUTS = {
+  apiUrl: 'FindingsApiUrl',
+  dispatch: 'DispatchFunction',
+  audit: 'AuditFunction',
+  notify: 'NotifyFunction',
+  deliver: 'DeliverFunction',
+} as const;

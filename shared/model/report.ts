@@ -1,0 +1,37 @@
+import type { Coverage } from './coverage.js';
+import type { Finding } from './finding.js';
+
+export type Excuse =
+  | 'within-grace'
+  | 'warm-pool'
+  | 'standby'
+  | 'detached'
+  | 'terminating'
+  | 'stopped'
+  | 'spot-reclaimed'
+  | 'bastion'
+  | 'bootstrap-machine'
+  | 'not-a-node'
+  | 'cluster-creating'
+  | 'cluster-deleting'
+  | 'opted-out';
+
+export interface Excused {
+  account: string;
+  region: string;
+  cluster: string;
+  instance: string;
+  reason: Excuse;
+}
+
+/** What `rollcall scan --json` prints. */
+export interface Report {
+  version: 1;
+  at: string;
+  /** Worst first. */
+  findings: Finding[];
+  coverage: Coverage[];
+  excused: Excused[];
+  /** Requests made, retries included. */
+  calls: Record<string, number>;
+}

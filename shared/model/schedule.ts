@@ -1,0 +1,28 @@
+import type { Coverage } from './coverage.js';
+import type { Scope } from './fleet.js';
+
+/** A message on the sweep queue. */
+export interface SweepJob {
+  scope: Scope;
+  dueAt: number;
+  /** The scope is no longer audited: close what is open there, and read nothing. */
+  retire?: boolean;
+}
+
+/** What the table knows of one scope. Times are epoch milliseconds. */
+export interface ScopeRecord {
+  scope: Scope;
+  /** When dispatch first saw it. */
+  addedAt: number;
+  /** Written by dispatch. */
+  queuedDueAt?: number;
+  /** Written by `requestSweep`. */
+  requestedAt?: number;
+  /** The rest is written by audit, and absent until the first sweep ends. */
+  servedDueAt?: number;
+  nextDueAt?: number;
+  sweptAt?: number;
+  coverage?: Coverage[];
+  /** The account's enabled regions; kept on its home-region scope under `regions: all`. */
+  enabledRegions?: string[];
+}

@@ -1,0 +1,101 @@
+import type { CoverageGap } from '../model/coverage.js';
+import type { Finding } from '../model/finding.js';
+import { type ListedFinding, listedOf } from '../model/listed-finding.js';
+import { DAY_MS } from '../model/time.js';
+import { DUE, type Key } from './layout.js';
+import { getItem, type Item, isExpired, queryPartition, type Table, ttlOf } from './table.js';
+import { updateItem } from './update.js';
+
+/** An item that notify looks at. Audit writes a change and its `notifyAt` at once, and leaves `alert` alone. */
+export interface AlertableItem extends Item {
+  /** Rises with each change by audit. */
+  revision: number;
+  /** The due time of the sweep that last changed it. */
+  sweepDueAt: number;
+  due?: typeof DUE;
+  notifyAt?: number;
+  /** Notify's own record of what it has sent. */
+  alert?: unknown;
+}
+
+export interface FindingItem extends AlertableItem {
+  finding: Finding;
+  listed: ListedFinding;
+}
+
+export interface GapItem extends AlertableItem {
+  gap: CoverageGap;
+}
+
+export const findingKey = (id: string): Key => ({ pk: `finding#${id}`, sk: 'current' });
+export const gapKey = (id: string): Key => ({ pk: `gap#${id}`, sk: 'current' });
+const EPISODE_PREFIX = 'episode#';
+
+/** The indexes' sort key. It never changes, so a finding cannot move past a reader's cursor. */
+export const orderOf = (finding: Pick<Finding, 'firstSeenAt' | 'id'>): string => `${finding.firstSeenAt}#${finding.id}`;
+
+export interface WriteContext {
+  sweepDueAt: number;
+  retentionDays: number;
+}
+
+export const getFindingItem = (table: Table, id: string) => getItem<FindingItem>(table, findingKey(id));
+export const getGapItem = (table: Table, id: string) => getItem<GapItem>(table, gapKey(id));
+
+/** A finding's earlier episodes, oldest first. */
+export async function listEpisodes(table: Table, id: string): Promise<Finding[]> {
+  const items = await queryPartition<Item & { finding: Finding }>(table, findingKey(id).pk, { prefix: EPISODE_PREFIX });
+  return items.filter((item) => !isExpired(item, table.clock.now())).map((item) => item.finding);
+}
+
+/** Saves a change to what was read as `before`. False when another sweep has written since, or a later one did. */
+export async function saveFinding(
+  table: Table,
+  finding: Finding,
+  before: FindingItem | undefined,
+  context: WriteContext,
+): Promise<boolean> {
+  if (before && before.finding.episode < finding.episode) {
+    const sk = `${EPISODE_PREFIX}${String(before.finding.episode).padStart(6, '0')}`;
+    await updateItem(table, { pk: before.pk, sk }, { finding: before.finding, expiresAt: before.expiresAt });
+  }
+  const attributes = {
+    finding,
+    listed: listedOf(finding),
+    status: finding.status,
+    cluster: finding.cluster,
+    order: orderOf(finding),
+  };
+  return saveAlertable(table, findingKey(finding.id), attributes, finding.resolvedAt, before, context);
+}
+
+export const saveGap = (table: Table, gap: CoverageGap, before: GapItem | undefined, context: WriteContext) =>
+  saveAlertable(table, gapKey(gap.id), { gap }, gap.resolvedAt, before, context);
+
+function saveAlertable(
+  table: Table,
+  key: Key,
+  attributes: object,
+  resolvedAt: string | undefined,
+  before: AlertableItem | undefined,
+  { sweepDueAt, retentionDays }: WriteContext,
+): Promise<boolean> {
+  return updateItem(
+    table,
+    key,
+    {
+      ...attributes,
+      revision: (before?.revision ?? 0) + 1,
+      sweepDueAt,
+      due: DUE,
+      notifyAt: table.clock.now(),
+      expiresAt: resolvedAt ? ttlOf(Date.parse(resolvedAt) + retentionDays * DAY_MS) : undefined,
+    },
+    before
+      ? {
+          expression: '#revision = :read AND #sweepDueAt <= :sweep',
+          values: { ':read': before.revision, ':sweep': sweepDueAt },
+        }
+      : { expression: 'attribute_not_exists(#pk)' },
+  );
+}

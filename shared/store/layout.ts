@@ -1,0 +1,40 @@
+/** Every item carries this. A later format must still read items of this one. */
+export const FORMAT = 1;
+
+export const PARTITION_KEY = 'pk';
+export const SORT_KEY = 'sk';
+/** Epoch seconds. DynamoDB deletes up to days late, so readers filter on it too. */
+export const TTL_ATTRIBUTE = 'expiresAt';
+
+export interface IndexLayout {
+  name: string;
+  partitionKey: string;
+  sortKey: { name: string; type: 'S' | 'N' };
+  /** Beside the keys. */
+  projects: readonly string[];
+}
+
+export const INDEXES = {
+  /** Sparse: only what notify has yet to look at. */
+  due: { name: 'due', partitionKey: 'due', sortKey: { name: 'notifyAt', type: 'N' }, projects: [] },
+  status: {
+    name: 'status',
+    partitionKey: 'status',
+    sortKey: { name: 'order', type: 'S' },
+    projects: ['listed', 'format', TTL_ATTRIBUTE],
+  },
+  cluster: {
+    name: 'cluster',
+    partitionKey: 'cluster',
+    sortKey: { name: 'order', type: 'S' },
+    projects: ['listed', 'format', TTL_ATTRIBUTE],
+  },
+} as const satisfies Record<string, IndexLayout>;
+
+/** The one value of the `due` attribute. */
+export const DUE = 'due';
+
+export interface Key {
+  pk: string;
+  sk: string;
+}
