@@ -1,0 +1,82 @@
+// Commands are registered from this file at start-up, so whatever needs the SDK is imported late.
+import { type Command, Option } from 'commander';
+import type { ApiClient } from '../../shared/api/client.js';
+import type { AwsSession } from '../../shared/aws/session.js';
+import { InputError } from '../../shared/model/errors.js';
+import { DEFAULT_STACK_NAME, OUTPUTS } from '../../shared/model/names.js';
+
+export interface StackOptions {
+  stack?: string;
+  profile?: string;
+  region?: string;
+}
+
+export interface ApiOptions extends StackOptions {
+  apiUrl?: string;
+}
+
+/** Adds `--stack`, `--profile` and `--region`, which say where Rollcall is deployed. */
+export const withStackOptions = (command: Command): Command =>
+  command
+    .option('--stack <name>', `the deployed stack (default: ${DEFAULT_STACK_NAME})`)
+    .option('--profile <name>', 'the AWS profile to use')
+    .option('--region <region>', "the region that Rollcall is deployed in (default: the profile's)");
+
+/** Adds the stack's options and `--api-url`. */
+export const withApiOptions = (command: Command): Command =>
+  withStackOptions(command).addOption(
+    new Option('--api-url <url>', "the findings API, instead of reading it from the stack's outputs").env(
+      'ROLLCALL_API_URL',
+    ),
+  );
+
+async function regionOf(options: StackOptions): Promise<string> {
+  const { configuredRegion } = await import('../../shared/aws/cloudformation.js');
+  const { regionSchema } = await import('../../shared/config/fleet-settings.js');
+  const region = options.region ?? (await configuredRegion(options.profile));
+  if (!region) throw new InputError('No region is set. Give the one that Rollcall is deployed in with --region.');
+  if (!regionSchema.safeParse(region).success) {
+    throw new InputError(`${JSON.stringify(region)} is not a region such as eu-west-1.`);
+  }
+  return region;
+}
+
+export interface DeployedStack {
+  /** The caller's own credentials, in the stack's region. */
+  aws: AwsSession;
+  /** Throws an `InputError` when the stack lacks it. */
+  output(name: keyof typeof OUTPUTS): string;
+}
+
+export async function connectStack(options: StackOptions): Promise<DeployedStack> {
+  const { readStackOutputs } = await import('../../shared/aws/cloudformation.js');
+  const { liveAws } = await import('../../shared/aws/live.js');
+  const { openSession } = await import('../../shared/aws/session.js');
+  const { stack = DEFAULT_STACK_NAME } = options;
+  const aws = openSession(liveAws(options.profile), { region: await regionOf(options) });
+  const outputs = await readStackOutputs(aws, stack);
+  return {
+    aws,
+    output(name) {
+      const value = outputs[OUTPUTS[name]];
+      if (!value)
+        throw new InputError(`Stack ${stack} has no output ${OUTPUTS[name]}. Is it Rollcall's, and complete?`);
+      return value;
+    },
+  };
+}
+
+/** A client that signs its requests to the deployed findings API. */
+export async function connectApi(options: ApiOptions): Promise<ApiClient> {
+  const { apiClient } = await import('../../shared/api/client.js');
+  const { isLoopback, regionOfApi, signedTransport } = await import('../../shared/aws/api-client.js');
+  const { liveAws } = await import('../../shared/aws/live.js');
+  const address = options.apiUrl || (await connectStack(options)).output('apiUrl');
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  // A signed request carries the session token, which must not cross a network in the clear.
+  if (!url || !(url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url)))) {
+    throw new InputError('The API URL must start with https://, or with http:// on this machine.');
+  }
+  const region = regionOfApi(url) ?? (isLoopback(url) ? (options.region ?? 'local') : await regionOf(options));
+  return apiClient(signedTransport(liveAws(options.profile), url, region));
+}

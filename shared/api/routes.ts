@@ -1,0 +1,19 @@
+export interface Route {
+  method: 'GET' | 'POST' | 'DELETE';
+  path: string;
+  /** The least that a caller needs. Operators may call the readers' routes too. */
+  access: 'reader' | 'operator';
+}
+
+/** The gateway's routes and the two managed policies are made from this list, so it imports nothing. */
+export const ROUTES: readonly Route[] = [
+  { method: 'GET', path: '/findings', access: 'reader' },
+  { method: 'GET', path: '/findings/{id}', access: 'reader' },
+  { method: 'GET', path: '/coverage', access: 'reader' },
+  { method: 'GET', path: '/summary', access: 'reader' },
+  { method: 'GET', path: '/rules', access: 'reader' },
+  { method: 'GET', path: '/silences', access: 'reader' },
+  { method: 'POST', path: '/silences', access: 'operator' },
+  { method: 'DELETE', path: '/silences/{id}', access: 'operator' },
+  { method: 'POST', path: '/sweeps', access: 'operator' },
+];
