@@ -1,0 +1,38 @@
+import type { Subject } from '../model/alert.js';
+import type { CoverageGap } from '../model/coverage.js';
+import type { ListedFinding } from '../model/listed-finding.js';
+import type { Matchers, Silence } from '../model/silence.js';
+import { fitsWildcard } from '../text/wildcard.js';
+import { subjectOf } from './subject.js';
+
+export type Silenceable = ListedFinding | CoverageGap | Subject;
+
+export const isActive = (silence: Silence, now: number): boolean => now < Date.parse(silence.expiresAt);
+
+/** A matcher for something that the target lacks, such as a coverage gap's group, does not fit. */
+export function matches(matchers: Matchers, target: Silenceable): boolean {
+  const subject = 'since' in target ? target : subjectOf(target);
+  const values: Record<keyof Matchers, (string | undefined)[]> = {
+    finding: [subject.id],
+    account: [subject.account],
+    region: [subject.region],
+    cluster: [subject.cluster],
+    group: [subject.group],
+    team: [subject.team],
+    kind: [subject.kind],
+    severity: [subject.severity],
+    rule: [subject.cause?.rule],
+    ami: subject.amis,
+  };
+  return Object.entries(values).every(([name, candidates]) => {
+    const pattern = matchers[name as keyof Matchers];
+    return pattern === undefined || candidates.some((value) => value !== undefined && fitsWildcard(pattern, value));
+  });
+}
+
+/** The active silences that cover a finding or a coverage gap. */
+export const silencesFor = (target: Silenceable, silences: readonly Silence[], now: number): Silence[] =>
+  silences.filter((silence) => isActive(silence, now) && matches(silence.matchers, target));
+
+export const isSilenced = (target: Silenceable, silences: readonly Silence[], now: number): boolean =>
+  silencesFor(target, silences, now).length > 0;

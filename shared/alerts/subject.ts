@@ -1,0 +1,31 @@
+import type { Subject } from '../model/alert.js';
+import type { CoverageGap } from '../model/coverage.js';
+import { isFirm } from '../model/finding.js';
+import type { ListedFinding } from '../model/listed-finding.js';
+import { GAP_KIND } from '../model/silence.js';
+import { truncate } from '../text/truncate.js';
+
+const MAX_SUMMARY_CHARS = 160;
+
+export function subjectOf(source: ListedFinding | CoverageGap): Subject {
+  const { id, resolvedAt, resolution } = source;
+  const ending = source.status === 'resolved' ? { resolvedAt, resolution } : {};
+  if ('coverage' in source) {
+    const { account, accountName, region, cluster, team, status, reason = 'error' } = source.coverage;
+    const summary = `${status === 'blind' ? 'Nothing can be read' : 'Nodes cannot be read'} (${reason})`;
+    const place = { account, accountName, region, cluster, team };
+    return { id, kind: GAP_KIND, severity: 'warning', ...place, summary, amis: [], since: source.lostAt, ...ending };
+  }
+  const { kind, severity, account, accountName, region, cluster, group, team, impact, amis } = source;
+  const [first] = source.causes;
+  return {
+    ...{ id, kind, severity, account, accountName, region, cluster, group, team, impact, amis },
+    summary: truncate(source.summary, MAX_SUMMARY_CHARS),
+    cause: first && { rule: first.rule, confidence: first.confidence },
+    since: source.failingSince,
+    ...ending,
+  };
+}
+
+/** The rule of its cause, when that is `confirmed` or `likely`. */
+export const firmRuleOf = ({ cause }: Subject): string | undefined => (cause && isFirm(cause) ? cause.rule : undefined);

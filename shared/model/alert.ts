@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { causeSchema, RESOLUTIONS, SEVERITIES } from './finding.js';
+import { ALERT_KINDS } from './silence.js';
+
+export const ALERT_VERSION = 1;
+export const ALERT_TYPES = ['opened', 'added', 'cause', 'worse', 'reminder', 'resolved', 'summary', 'test'] as const;
+
+const time = z.iso.datetime();
+
+/** A finding or a coverage gap, as much of it as routes, silences and one line of a message need. */
+export const subjectSchema = z.object({
+  id: z.string(),
+  kind: z.enum(ALERT_KINDS),
+  severity: z.enum(SEVERITIES),
+  account: z.string(),
+  accountName: z.string().optional(),
+  region: z.string(),
+  cluster: z.string().optional(),
+  group: z.string().optional(),
+  team: z.string().optional(),
+  summary: z.string(),
+  impact: z.object({ joined: z.number(), expected: z.number() }).optional(),
+  /** The first cause. */
+  cause: causeSchema.pick({ rule: true, confidence: true }).optional(),
+  amis: z.array(z.string()),
+  /** When the trouble began. */
+  since: time,
+  resolvedAt: time.optional(),
+  resolution: z.enum([...RESOLUTIONS, 'restored', 'removed']).optional(),
+});
+
+/** What a message says at length about the first of its findings. */
+export const detailSchema = z.object({
+  cause: causeSchema.pick({ rule: true, confidence: true, summary: true }).optional(),
+  /** For a cause that is not known, what was checked; for a coverage gap, what happened. */
+  explanation: z.string().optional(),
+  evidence: z.array(z.string()),
+  lastChange: z.string().optional(),
+  /** Prose, and commands on lines of their own that start with two spaces. */
+  fix: z.string().optional(),
+});
+
+/** The JSON that queue and HTTPS subscribers get, and all that email, Slack and PagerDuty messages are made from. */
+export const alertSchema = z.object({
+  version: z.literal(ALERT_VERSION),
+  /** The same for a message that is published again after a fault. */
+  dedupKey: z.string(),
+  type: z.enum(ALERT_TYPES),
+  route: z.string(),
+  /** The same for all messages of one incident on one route. */
+  incident: z.string().optional(),
+  /** Orders the messages of an incident, from 1. */
+  sequence: z.number().optional(),
+  /** What a pager should do, under the key `incident`. */
+  page: z.enum(['trigger', 'resolve']).optional(),
+  at: time,
+  severity: z.enum(SEVERITIES),
+  title: z.string(),
+  notes: z.array(z.string()),
+  /** Worst first. A very long list is cut; `findingCount` says how many there are. */
+  findings: z.array(subjectSchema),
+  findingCount: z.number(),
+  detail: detailSchema.optional(),
+  links: z.array(z.object({ text: z.string(), url: z.url({ protocol: /^https?$/ }) })),
+  commands: z.array(z.string()),
+});
+
+export type Subject = z.infer<typeof subjectSchema>;
+export type Detail = z.infer<typeof detailSchema>;
+export type Alert = z.infer<typeof alertSchema>;
+export type AlertType = Alert['type'];
+export type Link = Alert['links'][number];
+
+/** One SNS message. */
+export interface TopicMessage {
+  subject: string;
+  /** For email. */
+  text: string;
+  /** For every other protocol: an `Alert`. */
+  json: string;
+  /** For filter policies. A list becomes a `String.Array`. */
+  attributes: Record<string, string | string[]>;
+}

@@ -1,0 +1,44 @@
+import * as z from 'zod';
+import { KINDS, SEVERITIES } from './finding.js';
+
+/** What alerts and silences call lost coverage, beside the kinds of finding. */
+export const GAP_KIND = 'coverage-gap';
+export const ALERT_KINDS = [...KINDS, GAP_KIND] as const;
+
+const text = (what: string) => z.string().trim().min(1).max(256).optional().describe(what);
+
+export const matchersSchema = z
+  .strictObject({
+    finding: text('The id of one finding or coverage gap.'),
+    account: z
+      .string()
+      .regex(/^\d{12}$/, 'must be an account id of 12 digits')
+      .optional()
+      .describe('An account id.'),
+    region: text('A region.'),
+    cluster: text('A cluster name.'),
+    group: text('A node group, pool or Auto Scaling group.'),
+    team: text("The value of the cluster's owner tag."),
+    kind: z.enum(ALERT_KINDS).optional().describe('A kind of finding, or `coverage-gap`.'),
+    severity: z.enum(SEVERITIES).optional().describe('A severity. A coverage gap is a warning.'),
+    rule: text("The rule of the finding's first cause."),
+    ami: text("An AMI that one of the finding's instances runs."),
+  })
+  .refine((matchers) => Object.values(matchers).some(Boolean), 'needs at least one matcher')
+  .describe('All that are given must fit. In names, `*` stands for any text.');
+
+export const silenceSchema = z.object({
+  id: z.string(),
+  matchers: matchersSchema,
+  /** The caller's identity. */
+  author: z.string(),
+  reason: z.string().trim().min(1).max(500),
+  createdAt: z.iso.datetime(),
+  /** Ending a silence early moves this to that moment. */
+  expiresAt: z.iso.datetime(),
+  /** Who ended it early. */
+  endedBy: z.string().optional(),
+});
+
+export type Matchers = z.infer<typeof matchersSchema>;
+export type Silence = z.infer<typeof silenceSchema>;
