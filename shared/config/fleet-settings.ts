@@ -9,6 +9,7 @@ export const DEFAULT_MEMBER_ROLE_NAME = 'RollcallMember';
 export const fleetSettingsSchema = z.strictObject({
   accounts: z
     .array(z.union([accountIdSchema, z.strictObject({ id: accountIdSchema, name: z.string() })]))
+    .min(1)
     .optional()
     .describe('The accounts to audit. Without this or `organization`, the account that Rollcall is deployed in.'),
   organization: z
@@ -23,9 +24,19 @@ export const fleetSettingsSchema = z.strictObject({
             ),
         )
         .default([])
-        .describe('The organisational units to audit, with all below them. Without any, the whole organisation.'),
+        .describe(
+          'The organisational units to audit, with all below them. The root, `r-…`, is the whole organisation.',
+        ),
       include: z.array(accountIdSchema).default([]).describe('Accounts to audit although they are outside `units`.'),
       exclude: z.array(accountIdSchema).default([]).describe('Accounts to leave out.'),
+      delegatedAdministrator: z
+        .boolean()
+        .optional()
+        .describe('Set it when Rollcall is deployed in a delegated administrator for StackSets.'),
+      stackSet: z
+        .boolean()
+        .optional()
+        .describe('`false` makes no StackSet, for those who roll the member role out themselves.'),
     })
     .optional()
     .describe('Audit the accounts of the organisation. Deploy in its management account or a delegated administrator.'),

@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import { auditSettingsSchema } from './audit-settings.js';
 import { fleetSettingsSchema } from './fleet-settings.js';
+import { kubeconfigSettingsSchema } from './kubeconfig-settings.js';
 import { stackSettingsSchema } from './stack-settings.js';
 
 /** All of rollcall.config.yaml. `settingsSchema.parse({})` gives the defaults. */
 export const settingsSchema = z.strictObject({
   ...fleetSettingsSchema.shape,
   ...auditSettingsSchema.shape,
+  kubeconfigs: kubeconfigSettingsSchema,
   ...stackSettingsSchema.shape,
 });
 

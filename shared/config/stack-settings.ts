@@ -36,7 +36,7 @@ export const stackSettingsSchema = z.strictObject({
     .string()
     .regex(/^arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key\/[\w-]+$/, 'must be the ARN of a KMS key, not an alias')
     .optional()
-    .describe('Your own key for the table, the topics, the sweep queues and the logs.'),
+    .describe('Your own key for the table, the alert topic, the sweep queues and the logs.'),
   vpc: z
     .strictObject({
       subnetIds: z.array(subnetIdSchema).min(1).max(16).describe('Private subnets with a way out to the AWS APIs.'),
@@ -44,10 +44,11 @@ export const stackSettingsSchema = z.strictObject({
     })
     .optional()
     .describe('Run the audit function in your VPC, for fixed egress addresses or a transit gateway.'),
-  createMemberRoles: z
-    .boolean()
-    .default(true)
-    .describe('Whether the stack makes the member roles. Turn it off to roll them out yourself.'),
+  existingTableName: z
+    .string()
+    .regex(/^[\w.-]{3,255}$/, 'must be the name of a DynamoDB table, not its ARN')
+    .optional()
+    .describe('The table that an earlier installation left, to carry on with its findings and silences.'),
   concurrentSweeps: z.int().min(2).max(1000).default(20).describe('How many scopes are swept at once.'),
   logRetentionDays: z.literal(LOG_RETENTION_DAYS).default(30).describe("How long Rollcall's own logs are kept."),
 });

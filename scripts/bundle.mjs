@@ -1,0 +1,52 @@
+// How each part of the package is bundled. The results stay in memory: build.mjs writes them, and tests read them.
+import { existsSync, readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+/** Each folder of functions/ that has an index.ts, apart from the CLI. */
+export const lambdaNames = () =>
+  readdirSync(`${root}functions`).filter((name) => name !== 'cli' && existsSync(`${root}functions/${name}/index.ts`));
+
+const ESM = {
+  format: 'esm',
+  outExtension: { '.js': '.mjs' },
+  // Without this and `mainFields` the AWS SDK fails on load, or doubles in size.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+};
+const CDK = { external: ['aws-cdk-lib', 'constructs', 'zod'] };
+
+const OPTIONS = {
+  // Split, so that the CLI loads only the command that it runs.
+  cli: { ...ESM, splitting: true, external: ['dynalite'] },
+  // CloudFormation saves inline code as index.js, which Lambda runs as CommonJS.
+  relay: { format: 'cjs', minify: true, lineLimit: 110 },
+  // CommonJS, which `require` and `import` both load. Most CDK apps, and Jest, still use the first.
+  constructs: {
+    ...CDK,
+    entryPoints: ['infra/index.ts'],
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.url': '__filename' },
+  },
+  app: { ...ESM, ...CDK, entryPoints: { index: 'infra/app.ts' } },
+};
+
+/** Bundles a Lambda by its name, or `cli`, `constructs` or `app`, for dist/<name>. */
+export const bundle = (name, overrides = {}) =>
+  build({
+    absWorkingDir: root,
+    entryPoints: [`functions/${name}/index.ts`],
+    outdir: `dist/${name}`,
+    bundle: true,
+    platform: 'node',
+    target: 'node20.19',
+    mainFields: ['module', 'main'],
+    logLevel: 'warning',
+    write: false,
+    ...(OPTIONS[name] ?? ESM),
+    ...overrides,
+  });
