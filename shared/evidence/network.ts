@@ -1,0 +1,67 @@
+import { listTargetGroups, listTargets, readClientIpPreservation } from '../aws/load-balancers.js';
+import type { AwsSession } from '../aws/session.js';
+import { listControlPlaneInterfaces, listNatGateways, listRouteTables, listSubnets, readVpcDns } from '../aws/vpc.js';
+import { listVpcEndpoints } from '../aws/vpc-endpoints.js';
+import { listNetworkAcls, listSecurityGroups } from '../aws/vpc-firewalls.js';
+import { CallError } from '../model/errors.js';
+import type { NetworkEvidence, ServingTargetGroup } from '../model/evidence/network.js';
+import type { Suspect } from '../model/suspect.js';
+import { couldFrontApi, isInstance } from '../network/balancer.js';
+import { type Collectors, instanceOf, type Sources } from './collector.js';
+
+const forgotten = (what: string) =>
+  new CallError('ec2:DescribeInstances', 'not-found', `EC2 no longer says which ${what} the instance was in.`);
+
+/** A terminated instance has lost its VPC, which is then taken to be its cluster's. */
+function vpcOf({ instance, cluster, members }: Suspect): string {
+  const vpcId = instance?.vpcId ?? cluster.eks?.vpcId ?? members.find((member) => member.vpcId)?.vpcId;
+  if (!vpcId) throw forgotten('VPC');
+  return vpcId;
+}
+
+const perVpc =
+  <T>(name: string, read: (aws: AwsSession, vpcId: string) => Promise<T>) =>
+  async (suspect: Suspect, { aws, once }: Sources): Promise<T> => {
+    const vpcId = vpcOf(suspect);
+    return once(`${name}/${vpcId}`, () => read(aws, vpcId));
+  };
+
+export const networkCollectors: Collectors<NetworkEvidence> = {
+  vpcDns: perVpc('vpc-dns', readVpcDns),
+  subnets: perVpc('subnets', listSubnets),
+  routeTables: perVpc('route-tables', listRouteTables),
+  natGateways: perVpc('nat-gateways', listNatGateways),
+  securityGroups: perVpc('security-groups', listSecurityGroups),
+  networkAcls: perVpc('network-acls', listNetworkAcls),
+  vpcEndpoints: perVpc('vpc-endpoints', listVpcEndpoints),
+
+  async subnet(suspect, sources) {
+    const { subnetId } = instanceOf(suspect);
+    if (!subnetId) throw forgotten('subnet');
+    const subnet = (await sources.evidence('subnets')).find(({ id }) => id === subnetId);
+    if (!subnet) throw new CallError('ec2:DescribeSubnets', 'not-found', `EC2 does not list ${subnetId}.`);
+    return subnet;
+  },
+
+  async controlPlaneInterfaces({ cluster }, { aws, once }) {
+    const vpcId = cluster.eks?.vpcId;
+    if (!vpcId) return [];
+    return once(`control-plane-interfaces/${cluster.name}`, () => listControlPlaneInterfaces(aws, vpcId, cluster.name));
+  },
+
+  async apiTargetGroups(suspect, sources) {
+    const { aws, once } = sources;
+    const instance = instanceOf(suspect);
+    const vpcId = vpcOf(suspect);
+    const boot = await sources.evidence('boot');
+    const groups = await once('target-groups', () => listTargetGroups(aws));
+    const serving: ServingTargetGroup[] = [];
+    for (const group of groups.filter((candidate) => candidate.vpcId === vpcId && couldFrontApi(candidate, boot))) {
+      const targets = await once(`targets/${group.arn}`, () => listTargets(aws, group.arn));
+      if (!targets.some((target) => isInstance(target, instance))) continue;
+      const preservesClientIp = await once(`client-ip/${group.arn}`, () => readClientIpPreservation(aws, group.arn));
+      serving.push({ ...group, targets, preservesClientIp });
+    }
+    return serving;
+  },
+};
