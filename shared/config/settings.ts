@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { alertSettingsSchema } from './alert-settings.js';
 import { auditSettingsSchema } from './audit-settings.js';
 import { fleetSettingsSchema } from './fleet-settings.js';
 import { kubeconfigSettingsSchema } from './kubeconfig-settings.js';
@@ -8,6 +9,7 @@ import { stackSettingsSchema } from './stack-settings.js';
 export const settingsSchema = z.strictObject({
   ...fleetSettingsSchema.shape,
   ...auditSettingsSchema.shape,
+  alerts: alertSettingsSchema.prefault({}).describe('Who is told, and how.'),
   kubeconfigs: kubeconfigSettingsSchema,
   ...stackSettingsSchema.shape,
 });
