@@ -1,0 +1,94 @@
+import { STATUS_CODES } from 'node:http';
+import { kindOfCode } from '../aws/classify.js';
+import { VERSION_PATH } from '../kubernetes/reads.js';
+import type { KubeResponse } from '../kubernetes/transport.js';
+import { CallError } from '../model/errors.js';
+import type { Cluster } from '../model/fleet.js';
+import { type FindFault, statusOf } from './faults.js';
+import type { Fault, KubeObject } from './fleet-shape.js';
+import { entryOf, notImplemented, type Place, pageOf, pagesBefore } from './operation.js';
+
+export const KINDS_BY_RESOURCE: Record<string, string> = {
+  nodes: 'Node',
+  pods: 'Pod',
+  configmaps: 'ConfigMap',
+  serviceaccounts: 'ServiceAccount',
+  events: 'Event',
+  certificatesigningrequests: 'CertificateSigningRequest',
+  daemonsets: 'DaemonSet',
+  deployments: 'Deployment',
+  nodepools: 'NodePool',
+  nodeclaims: 'NodeClaim',
+  ec2nodeclasses: 'EC2NodeClass',
+  nodeclasses: 'NodeClass',
+};
+
+/** Custom resources that are installed together. A cluster with none of their objects does not serve them. */
+const CUSTOM_GROUPS = [/^karpenter\./, /^eks\.amazonaws\.com\//];
+
+const PATH = /^\/apis?\/((?:[^/]+\/)?v\d\w*)(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?$/;
+
+export function parseKubePath(path: string) {
+  const [pathname = '', query] = path.split('?');
+  const [, apiVersion = '', namespace, resource = '', name] = (PATH.exec(pathname) ?? []).map(
+    (part) => part && decodeURIComponent(part),
+  );
+  const kind = entryOf(KINDS_BY_RESOURCE, resource);
+  return { pathname, query: new URLSearchParams(query), apiVersion, namespace, resource, kind, name };
+}
+
+const ok = (body: object): KubeResponse => ({ status: 200, body: JSON.stringify(body) });
+
+const failure = (code: number, message = STATUS_CODES[code]): KubeResponse => ({
+  status: code,
+  body: JSON.stringify({ kind: 'Status', apiVersion: 'v1', status: 'Failure', message, code }),
+});
+
+function answerFault(fault: Fault): KubeResponse {
+  const status = statusOf(fault);
+  if (status) return failure(status, fault.message);
+  const name = String(fault.error);
+  if (name === 'timeout') throw new CallError(fault.call, 'unreachable', fault.message ?? 'The connection timed out.');
+  throw new CallError(fault.call, kindOfCode(name), fault.message ?? name, name);
+}
+
+function selectorOf(selector: string | null): (object: KubeObject) => boolean {
+  const tests = (selector?.split(',') ?? []).map((term) => {
+    const [, path, operator, value] = /^([\w.]+)(!=|==?)(.*)$/.exec(term) ?? [];
+    if (!path) throw notImplemented(`the field selector ${term}`);
+    const fieldOf = (object: KubeObject) =>
+      path.split('.').reduce<unknown>((inner, key) => inner?.[key as keyof unknown], object);
+    return (object: KubeObject) => (String(fieldOf(object) ?? '') === value) !== (operator === '!=');
+  });
+  return (object) => tests.every((test) => test(object));
+}
+
+/** One GET of a cluster's API. */
+export function answerKubernetes(cluster: Cluster, path: string, place: Place, findFault: FindFault): KubeResponse {
+  const { pathname, query, apiVersion, namespace, resource, kind, name } = parseKubePath(path);
+  const token = query.get('continue') ?? undefined;
+  const attempt = { call: `kubernetes:${cluster.name}`, pagesBefore: pagesBefore(token), request: () => path };
+  const fault = findFault(place, attempt);
+  if (fault) return answerFault(fault);
+
+  const { version = `v${cluster.version}.0`, objects = [] } = entryOf(place.region.kubernetes, cluster.name) ?? {};
+  if (pathname === VERSION_PATH) return ok({ gitVersion: version });
+  if (!kind) throw notImplemented(`the path ${pathname}`);
+  for (const key of query.keys()) {
+    if (!['limit', 'continue', 'fieldSelector'].includes(key)) throw notImplemented(`the query parameter ${key}`);
+  }
+  const custom = CUSTOM_GROUPS.find((group) => group.test(apiVersion));
+  if (custom && !objects.some((object) => custom.test(object.apiVersion ?? '')))
+    return failure(404, 'the server could not find the requested resource');
+
+  const isHere = (object: KubeObject) =>
+    object.kind === kind && (!namespace || object.metadata.namespace === namespace);
+  if (name) {
+    const object = objects.find((candidate) => isHere(candidate) && candidate.metadata.name === name);
+    return object ? ok(object) : failure(404, `${resource} "${name}" not found`);
+  }
+  const isSelected = selectorOf(query.get('fieldSelector'));
+  const paging = { token, asked: Number(query.get('limit')) || undefined, max: Infinity };
+  const { items, next } = pageOf(objects, paging, place, (object) => isHere(object) && isSelected(object));
+  return ok({ kind: `${kind}List`, apiVersion, metadata: { continue: next }, items });
+}

@@ -1,0 +1,119 @@
+import type { RetryStrategyV2, RetryToken } from '@smithy/types';
+import type { Service, Target } from '../aws/session.js';
+import { CallError } from '../model/errors.js';
+import type { Clock } from '../model/time.js';
+import type { World } from '../sweep/ports.js';
+import { standingClock } from './clock.js';
+import { errorOf, trackFaults } from './faults.js';
+import type { Fleet } from './fleet-shape.js';
+import { answerKubernetes } from './kubernetes.js';
+import { delivered, entryOf, notImplemented, type Operations, type Place, pagesBefore } from './operation.js';
+import { organizationsOperations, stsOperations } from './services/accounts.js';
+import { autoScalingOperations } from './services/autoscaling.js';
+import { cloudTrailOperations } from './services/cloudtrail.js';
+import { ec2Operations } from './services/ec2.js';
+import { eksOperations } from './services/eks.js';
+import { elbOperations } from './services/elb.js';
+import { iamOperations } from './services/iam.js';
+import { logsOperations } from './services/logs.js';
+
+export const OPERATIONS: Partial<Record<Service, Operations>> = {
+  autoscaling: autoScalingOperations,
+  cloudtrail: cloudTrailOperations,
+  ec2: ec2Operations,
+  eks: eksOperations,
+  elasticloadbalancing: elbOperations,
+  iam: iamOperations,
+  logs: logsOperations,
+  organizations: organizationsOperations,
+  sts: stsOperations,
+};
+
+/** As many as against live AWS. */
+const MAX_ATTEMPTS = 4;
+
+const tokenFor = (retries: number): RetryToken => ({ getRetryCount: () => retries, getRetryDelay: () => 0 });
+
+/** Retries what the SDK's standard strategy does, without its wait. */
+const retryAtOnce: RetryStrategyV2 = {
+  acquireInitialRetryToken: async () => tokenFor(0),
+  async refreshRetryTokenForRetry(token, { errorType }) {
+    const attempts = token.getRetryCount() + 1;
+    if (attempts >= MAX_ATTEMPTS || (errorType !== 'THROTTLING' && errorType !== 'TRANSIENT'))
+      throw new Error('No retry');
+    return tokenFor(attempts);
+  },
+  recordSuccess() {},
+};
+
+/** Stated outright, so that the SDK reads none of them from the user's own AWS configuration. */
+const CLIENT_SETTINGS = {
+  retryStrategy: retryAtOnce,
+  maxAttempts: MAX_ATTEMPTS,
+  endpoint: 'https://replay.invalid',
+  requestHandler: { handle: () => Promise.reject(new Error('A replayed call must never reach the network.')) },
+  defaultsMode: 'standard',
+  useFipsEndpoint: false,
+  useDualstackEndpoint: false,
+  userAgentAppId: 'replay',
+  authSchemePreference: [],
+};
+
+/** The account that a call is about: the role's for AssumeRole, and otherwise the client's. */
+export const accountOfCall = (target: Target, input: Record<string, unknown>): string | undefined =>
+  target.service === 'sts' && typeof input.RoleArn === 'string' ? input.RoleArn.split(':')[4] : target.account;
+
+export const tokenOfCall = (input: Record<string, unknown>): unknown =>
+  input.NextToken ?? input.nextToken ?? input.Marker;
+
+/** Answers the real SDK clients and the Kubernetes reader from the fleet, which it reads afresh on each call. */
+export function replayWorld(fleet: Fleet, clock: Clock = standingClock(Date.parse(fleet.now))): World {
+  const findFault = trackFaults();
+
+  function placeOf(accountId = Object.keys(fleet.accounts)[0] ?? '', regionName: string): Place {
+    const account = entryOf(fleet.accounts, accountId) ?? {};
+    const region = entryOf(account.regions, regionName) ?? {};
+    return { fleet, accountId, account, regionName, region, now: clock.now() };
+  }
+
+  function answer(target: Target, name: string, input: Record<string, unknown>): object {
+    const call = `${target.service}:${name}`;
+    const operation = entryOf(OPERATIONS[target.service], name);
+    if (!operation) throw notImplemented(call);
+    const unknown = Object.keys(input).find((key) => input[key] !== undefined && !operation.parameters.includes(key));
+    if (unknown) throw notImplemented(`the parameter ${unknown} of ${call}`);
+
+    const place = placeOf(accountOfCall(target, input), target.region);
+    const attempt = { call, pagesBefore: pagesBefore(tokenOfCall(input)), request: () => JSON.stringify(input) };
+    const fault = findFault(place, attempt);
+    if (fault) throw errorOf(fault);
+    return delivered(operation.answer(input as never, place)) as object;
+  }
+
+  return {
+    aws: {
+      clock,
+      credentials: async () => ({ accessKeyId: 'replay', secretAccessKey: 'replay' }),
+      configure: () => CLIENT_SETTINGS,
+      // In place of the deserialiser, so that paginators, retries and signing all run.
+      intercept: (client, target) =>
+        client.middlewareStack.add(
+          (_next, { commandName = '' }) =>
+            async ({ input }) => ({
+              output: {
+                ...answer(target, commandName.replace(/Command$/, ''), input),
+                $metadata: { httpStatusCode: 200 },
+              },
+              response: { statusCode: 200, headers: {} },
+            }),
+          { step: 'deserialize', priority: 'high' },
+        ),
+    },
+    async connect(cluster) {
+      const here = () => placeOf(cluster.scope.account, cluster.scope.region);
+      if (cluster.flavour !== 'eks' && !entryOf(here().region.kubernetes, cluster.name))
+        throw new CallError('kubernetes:connect', 'no-credentials', `There is no kubeconfig for ${cluster.name}.`);
+      return async (path) => answerKubernetes(cluster, path, here(), findFault);
+    },
+  };
+}
