@@ -1,8 +1,73 @@
-export interface NodeRole {
+export interface Role {
   /** With its path. */
   arn: string;
   name: string;
+  createdAt?: number;
+  /** Whether its trust policy lets EC2 assume it. Absent when that cannot be worked out. */
+  trustsEc2?: boolean;
 }
+
+export interface NodeRole extends Role {
+  /** Set when the role is taken from the instance's group or a sibling, and not from the instance itself. */
+  guessedFrom?: 'group' | 'sibling';
+}
+
+export interface InstanceProfile {
+  name: string;
+  /** The instance names it, and IAM no longer has it. */
+  deleted: boolean;
+  role: Role | null;
+}
+
+export interface AccessEntry {
+  principalArn: string;
+  type: string;
+  username?: string;
+  groups: string[];
+  createdAt?: number;
+}
+
+export interface AwsAuthRow {
+  section: 'mapRoles' | 'mapUsers';
+  arn: string;
+  /** The ARN is under the other section's key, so the authenticator does not see it. */
+  wrongKey: boolean;
+  username: string;
+  groups: string[];
+}
+
+export interface AwsAuth {
+  rows: AwsAuthRow[];
+  accounts: string[];
+  /** Why `mapRoles` does not parse. None of its rows counts then. */
+  rolesProblem?: string;
+}
+
+/** A kubelet's request for its client certificate. */
+export interface CertificateRequest {
+  name: string;
+  createdAt: number;
+  /** From the request's subject. */
+  nodeName?: string;
+  requestedBy: string;
+  state: 'pending' | 'approved' | 'denied';
+}
+
+export type Refusal =
+  /** The authenticator knows no mapping for the role. */
+  | 'not-mapped'
+  | 'sts-disabled'
+  /** The authenticator could not get the instance's private DNS name: IAM refused, or something else went wrong. */
+  | 'name-lookup-denied'
+  | 'name-lookup-failed'
+  /** The user is authenticated, but not as a node. */
+  | 'not-a-node'
+  | 'empty-name'
+  | 'name-mismatch'
+  | 'invalid-name'
+  /** The kubelet may not set one of its labels. */
+  | 'label'
+  | 'other';
 
 /** One line of the control plane's logs that bears on the suspect. */
 export interface ControlPlaneEvent {
@@ -14,11 +79,33 @@ export interface ControlPlaneEvent {
   about: 'instance' | 'role';
   /** One redacted line, for the timeline. */
   text: string;
+  /** Set exactly when the outcome is `refused`. */
+  refusal?: Refusal;
+  /** The Kubernetes user, and the Node name that it asked for, where the line has them. */
+  username?: string;
+  nodeName?: string;
+}
+
+export interface InstanceStatus {
+  /** EC2's status checks that fail. */
+  impaired: { check: 'system' | 'instance' | 'attached-ebs'; since?: number }[];
+  /** Scheduled events that are not over, such as a retirement. */
+  events: string[];
 }
 
 export interface AccessEvidence {
+  /** `null` when the instance names none, which for a terminated one says nothing. */
+  instanceProfile: InstanceProfile | null;
   /** From the instance profile; for a terminated instance, from CloudTrail or its group. `null` when it has none. */
   nodeRole: NodeRole | null;
+  /** The node role's. `null` too when the authentication mode reads no entries. */
+  accessEntry: AccessEntry | null;
+  /** `null` when there is none, or when it could not be read and has no say about this role. */
+  awsAuth: AwsAuth | null;
+  /** The whole cluster's. */
+  certificateRequests: CertificateRequest[];
   /** Oldest first. Missing, with kind `skipped`, when the cluster does not log. */
   controlPlaneLog: ControlPlaneEvent[];
+  /** `null` when EC2 has none, as for an instance that is not running. */
+  instanceStatus: InstanceStatus | null;
 }

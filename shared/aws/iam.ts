@@ -1,0 +1,32 @@
+import { GetInstanceProfileCommand, GetRoleCommand, IAMClient, type Role as RawRole } from '@aws-sdk/client-iam';
+import { isCallError } from '../model/errors.js';
+import type { InstanceProfile, Role } from '../model/evidence/access.js';
+import type { AwsSession } from './session.js';
+import { trustsEc2 } from './trust-policy.js';
+
+export async function readInstanceProfile(aws: AwsSession, name: string): Promise<InstanceProfile> {
+  try {
+    const { InstanceProfile: profile } = await aws
+      .client('iam', IAMClient)
+      .send(new GetInstanceProfileCommand({ InstanceProfileName: name }));
+    return { name, deleted: false, role: roleOf(profile?.Roles?.[0]) };
+  } catch (error) {
+    if (isCallError(error, 'not-found')) return { name, deleted: true, role: null };
+    throw error;
+  }
+}
+
+export async function readRole(aws: AwsSession, name: string): Promise<Role | null> {
+  const { Role: role } = await aws.client('iam', IAMClient).send(new GetRoleCommand({ RoleName: name }));
+  return roleOf(role);
+}
+
+function roleOf(raw: RawRole | undefined): Role | null {
+  if (!raw?.Arn || !raw.RoleName) return null;
+  return {
+    arn: raw.Arn,
+    name: raw.RoleName,
+    createdAt: raw.CreateDate?.getTime(),
+    trustsEc2: trustsEc2(raw.AssumeRolePolicyDocument),
+  };
+}

@@ -1,0 +1,102 @@
+import { readAccessEntry } from '../aws/access-entries.js';
+import { LOG_CALL, readControlPlaneLog } from '../aws/control-plane-log.js';
+import { readInstanceProfile, readRole } from '../aws/iam.js';
+import { readInstanceStatus } from '../aws/instance-status.js';
+import { readAwsAuth } from '../kubernetes/aws-auth.js';
+import { listCertificateRequests } from '../kubernetes/certificate-requests.js';
+import { CallError } from '../model/errors.js';
+import type { AccessEvidence, NodeRole } from '../model/evidence/access.js';
+import { isGone } from '../model/fleet.js';
+import { attempt, valueOr } from '../model/reading.js';
+import { iamNameOf } from '../model/role-arn.js';
+import type { Suspect } from '../model/suspect.js';
+import { DAY_MS, MINUTE_MS } from '../model/time.js';
+import { type Collectors, instanceOf, type Sources } from './collector.js';
+
+/** A Node turns NotReady a little after the refusal that did it. */
+const LEAD_MS = 5 * MINUTE_MS;
+/** Systems Manager can give an instance a second role, whose session has the same name. */
+const AGENT_ACTION = /^(ssm|ssmmessages|ec2messages):/;
+
+export const accessCollectors: Collectors<AccessEvidence> = {
+  async instanceProfile(suspect, sources) {
+    const { profileArn } = instanceOf(suspect);
+    if (!profileArn) return null;
+    const name = iamNameOf(profileArn);
+    return sources.once(`instance-profile ${name}`, () => readInstanceProfile(sources.aws, name));
+  },
+
+  async nodeRole(suspect, sources) {
+    const instance = instanceOf(suspect);
+    const profile = await attempt('iam:GetInstanceProfile', () => sources.evidence('instanceProfile'));
+    const role = valueOr(profile)?.role ?? null;
+    if (profile.ok && !isGone(instance)) return role;
+    if (role && instance.restoredFrom !== 'sibling') return role;
+
+    const inferred = (await inferRole(suspect, sources)) ?? (role && { ...role, guessedFrom: 'sibling' as const });
+    if (inferred) return inferred;
+    if (!profile.ok) throw new CallError(profile.call, profile.kind, profile.reason);
+    throw new CallError('iam:GetInstanceProfile', 'not-found', 'The instance is gone, and nothing tells its role.');
+  },
+
+  async accessEntry({ cluster }, sources) {
+    if (!cluster.eks || cluster.eks.authenticationMode === 'CONFIG_MAP') return null;
+    const role = await sources.evidence('nodeRole');
+    if (!role) return null;
+    return sources.once(`access-entry ${cluster.name} ${role.arn}`, () =>
+      readAccessEntry(sources.aws, cluster.name, role.arn),
+    );
+  },
+
+  async awsAuth({ cluster }, sources) {
+    if (!cluster.eks) return null;
+    try {
+      return await sources.once(`aws-auth ${cluster.name}`, () => readAwsAuth(sources.kube));
+    } catch (error) {
+      if (cluster.eks.authenticationMode === 'API') return null;
+      const [entry, role] = await Promise.all([sources.evidence('accessEntry'), sources.evidence('nodeRole')]);
+      // An entry that is older than its role overrides nothing.
+      if (entry && (entry.createdAt ?? Infinity) >= (role?.createdAt ?? 0)) return null;
+      throw error;
+    }
+  },
+
+  certificateRequests: ({ cluster }, sources) =>
+    sources.once(`certificate-requests ${cluster.name}`, () => listCertificateRequests(sources.kube)),
+
+  async controlPlaneLog(suspect, sources) {
+    const { cluster, now, since } = suspect;
+    const instance = instanceOf(suspect);
+    if (!cluster.eks) throw new CallError(LOG_CALL, 'skipped', 'Only EKS sends control-plane logs to CloudWatch.');
+    const authenticator = cluster.eks.logTypes.includes('authenticator');
+    if (!authenticator && !cluster.eks.logTypes.includes('audit'))
+      throw new CallError(LOG_CALL, 'skipped', "The cluster's audit and authenticator logs are switched off.");
+
+    const role = valueOr(await attempt('iam:GetInstanceProfile', () => sources.evidence('nodeRole')));
+    const to = isGone(instance) && instance.endedAt ? Math.min(now, instance.endedAt + LEAD_MS) : now;
+    return readControlPlaneLog(sources.aws, {
+      cluster: cluster.name,
+      instanceId: instance.id,
+      roleArn: role?.arn,
+      from: Math.min(to, Math.max(since - LEAD_MS, instance.launchedAt, to - DAY_MS)),
+      to,
+      authenticator,
+    });
+  },
+
+  async instanceStatus(suspect, { aws }) {
+    const instance = instanceOf(suspect);
+    return instance.state === 'running' ? readInstanceStatus(aws, instance.id) : null;
+  },
+};
+
+/** For an instance whose profile is gone or cannot be read. */
+async function inferRole({ group }: Suspect, sources: Sources): Promise<NodeRole | undefined> {
+  const trail = valueOr(await attempt('cloudtrail:LookupEvents', () => sources.evidence('trail')));
+  const seen = trail?.findLast((call) => call.roleArn && !AGENT_ACTION.test(call.action))?.roleArn;
+  const arn = seen ?? group.managed?.roleArn;
+  if (!arn) return undefined;
+  const name = iamNameOf(arn);
+  const details = await attempt('iam:GetRole', () => sources.once(`role ${name}`, () => readRole(sources.aws, name)));
+  return { arn, name, ...valueOr(details), guessedFrom: seen ? undefined : 'group' };
+}

@@ -1,0 +1,109 @@
+import { readPodIdentityRole } from '../aws/access-entries.js';
+import { listCnis, listWarnings, readAnnotatedRole } from '../kubernetes/system-workloads.js';
+import { CallError } from '../model/errors.js';
+import type { TrailEvent } from '../model/evidence/machine.js';
+import type { WorkloadCalls, WorkloadEvidence, WorkloadIdentity } from '../model/evidence/workloads.js';
+import { attempt, valueOr } from '../model/reading.js';
+import { sameRole } from '../model/role-arn.js';
+import type { Suspect } from '../model/suspect.js';
+import { DAY_MS, MINUTE_MS, SECOND_MS } from '../model/time.js';
+import { needsAction, standingDenials } from '../model/workload-actions.js';
+import { type Collectors, instanceOf, type Sources } from './collector.js';
+import { findRoleCalls } from './role-calls.js';
+
+/** A workload fails some time before Kubernetes marks it so. */
+const LEAD_MS = 15 * MINUTE_MS;
+/** The authenticator asks EC2 for a node's name as soon as STS has verified its token. */
+const NAME_LOOKUP_MS = 10 * SECOND_MS;
+/** Left for other instances' own calls, which explain more. */
+const RESERVED_LOOKUPS = 12;
+const MAX_CONTROL_PLANE_CALLS = 3;
+
+export const workloadsCollectors: Collectors<WorkloadEvidence> = {
+  async controlPlaneCalls(suspect, sources) {
+    const { cluster, now, since } = suspect;
+    const { id } = instanceOf(suspect);
+    if (!cluster.eks?.roleArn) return [];
+    const isOurs = (call: TrailEvent) =>
+      call.action === 'ec2:DescribeInstances' &&
+      call.at >= since - MINUTE_MS &&
+      sameRole(call.roleArn ?? call.caller, cluster.eks?.roleArn) &&
+      // A denied call may be recorded without its parameters.
+      (call.resources.includes(id) || (call.outcome === 'denied' && call.resources.length === 0));
+    const byName = { by: 'EventName', value: 'DescribeInstances' } as const;
+
+    // Before the shared look-up, so that the instance's own calls have first claim on the budget.
+    const own = valueOr(await attempt('cloudtrail:LookupEvents', () => sources.evidence('trail')));
+    const latest = await sources.once('latest DescribeInstances', () =>
+      sources.trail.lookup({ ...byName, from: now - DAY_MS }),
+    );
+    let calls = latest.events.filter(isOurs);
+    const verifiedAt = own?.findLast((call) => call.action === 'sts:GetCallerIdentity')?.at;
+    if (calls.length === 0 && !latest.complete && verifiedAt && sources.trail.left() > RESERVED_LOOKUPS) {
+      const around = await sources.trail.lookup({ ...byName, from: verifiedAt, to: verifiedAt + NAME_LOOKUP_MS });
+      calls = around.events.filter(isOurs);
+    }
+    return calls.slice(-MAX_CONTROL_PLANE_CALLS);
+  },
+
+  cnis: ({ cluster }, sources) => sources.once(`cnis ${cluster.name}`, () => listCnis(sources.kube)),
+
+  systemWarnings: ({ cluster }, sources) =>
+    sources.once(`system-warnings ${cluster.name}`, async () => {
+      const cnis = valueOr(await attempt('kubernetes:daemonsets', () => sources.evidence('cnis'))) ?? [];
+      const namespaces = new Set(['kube-system', ...cnis.map((cni) => cni.namespace)]);
+      const lists = await Promise.all([...namespaces].map((namespace) => listWarnings(sources.kube, namespace)));
+      return lists.flat().sort((a, b) => a.at - b.at);
+    }),
+
+  async cniCalls(suspect, sources) {
+    const cni = (await sources.evidence('cnis')).find(({ vpc, desired }) => vpc && desired !== 0);
+    if (!cni) return null;
+    const { cluster, group, since } = suspect;
+    return callsOf(cni, suspect, sources, async (identity) => {
+      if (identity.via === 'node-role')
+        return (await sources.evidence('trail')).filter((call) => needsAction('vpc-cni', call.action));
+      return sources.once(`cni-calls ${cluster.name} ${group.name}`, () =>
+        findRoleCalls(sources.trail, { workload: 'vpc-cni', identity, instanceIds: [], from: since - LEAD_MS }),
+      );
+    });
+  },
+
+  async autoscalerCalls(suspect, sources) {
+    const instanceIds = suspect.members.map((member) => member.id);
+    const calls: Record<string, WorkloadCalls> = {};
+    for (const fault of suspect.faults) {
+      if (fault.type !== 'autoscaler-down') continue;
+      const { product: workload, namespace, name } = fault.autoscaler;
+      calls[`${namespace}/${name}`] = await callsOf(fault.autoscaler, suspect, sources, (identity) =>
+        findRoleCalls(sources.trail, { workload, identity, instanceIds, from: fault.at - LEAD_MS }),
+      );
+    }
+    return calls;
+  },
+};
+
+/** The SDKs take IRSA's token before Pod Identity's, and the node's role last. */
+async function callsOf(
+  { namespace, serviceAccount: name }: { namespace: string; serviceAccount: string },
+  { cluster }: Suspect,
+  sources: Sources,
+  read: (identity: WorkloadIdentity) => Promise<TrailEvent[]>,
+): Promise<WorkloadCalls> {
+  const serviceAccount = `${namespace}/${name}`;
+  const known = await attempt('kubernetes:serviceaccounts', () =>
+    sources.once(`identity ${cluster.name} ${serviceAccount}`, async (): Promise<WorkloadIdentity | undefined> => {
+      const annotated = await readAnnotatedRole(sources.kube, namespace, name);
+      if (annotated) return { via: 'irsa', roleArn: annotated, serviceAccount };
+      const address = { clusterName: cluster.name, namespace, serviceAccount: name };
+      const associated = cluster.eks && (await readPodIdentityRole(sources.aws, address));
+      return associated ? { via: 'pod-identity', roleArn: associated, serviceAccount } : undefined;
+    }),
+  );
+  const identity = valueOr(known) ?? { via: 'node-role', serviceAccount };
+  const calls = await read(identity);
+  // With its role unknown, the node's calls can show a fault, but cannot show that there is none.
+  if (!known.ok && standingDenials(calls).length === 0 && !calls.some((call) => call.outcome === 'failed'))
+    throw new CallError(known.call, known.kind, known.reason);
+  return { identity, calls };
+}
