@@ -1,0 +1,128 @@
+import { readSecret } from '../aws/secrets.js';
+import type { AwsSession } from '../aws/session.js';
+import type { KubeconfigSettings } from '../config/kubeconfig-settings.js';
+import { CallError, isCallError, messageOf } from '../model/errors.js';
+import type { Cluster } from '../model/fleet.js';
+import { MINUTE_MS } from '../model/time.js';
+import { excerpt } from '../text/redact.js';
+import { contextTransport, type ExecHost } from './context-transport.js';
+import { eksTransport, type KnownWays } from './eks-route.js';
+import { lambdaHost, laptopHosts } from './exec-hosts.js';
+import { noCredentials } from './https-transport.js';
+import { contextsOf, type KubeContext, parseKubeconfig } from './kubeconfig.js';
+import { readKubeconfigs } from './kubeconfig-files.js';
+import { type Candidate, candidatesFor } from './kubeconfig-match.js';
+import { whoseNodes } from './node-ownership.js';
+import type { Connect, KubeTransport } from './transport.js';
+
+/** How soon a changed secret is noticed. */
+const SECRET_REUSE_MS = 10 * MINUTE_MS;
+
+/** Without a transport, `failure` is why the best context that may be this cluster's did not work. */
+type Outcome = { transport?: KubeTransport; failure?: CallError; identified?: boolean };
+
+const isIdentified = ({ match }: Candidate) => match === 'proven' || match === 'arn';
+
+async function open(candidate: Candidate, cluster: Cluster, aws: AwsSession, host: ExecHost): Promise<KubeTransport> {
+  const transport = await contextTransport(candidate.context, cluster.scope.region, host);
+  if (isIdentified(candidate)) return transport;
+  const whose = await whoseNodes(transport, cluster, aws);
+  if (whose === 'ours' || (whose === 'none' && candidate.match !== 'guessed')) return transport;
+  throw noCredentials(
+    whose === 'none'
+      ? 'it has another name, and no Nodes to tell it by.'
+      : `it leads to another cluster: its Nodes are not instances of ${cluster.name} in ${cluster.scope.account}, ${cluster.scope.region}.`,
+  );
+}
+
+async function tryEach(
+  candidates: Candidate[],
+  cluster: Cluster,
+  aws: AwsSession,
+  hostFor: (identified: boolean) => ExecHost,
+): Promise<Outcome> {
+  let first: Outcome | undefined;
+  for (const candidate of candidates) {
+    const identified = isIdentified(candidate);
+    try {
+      return { transport: await open(candidate, cluster, aws, hostFor(identified)) };
+    } catch (error) {
+      if (!(error instanceof CallError) || error.kind === 'skipped') throw error;
+      // What went wrong with a guess says nothing about this cluster.
+      const kind = candidate.match === 'guessed' ? 'no-credentials' : error.kind;
+      const message = `Kubeconfig context ${excerpt(candidate.context.name, 120)}: ${error.message}`;
+      first ??= { failure: new CallError(error.call, kind, message, error.code), identified };
+    }
+  }
+  return first ?? {};
+}
+
+/** A context that merely shares an EKS cluster's name does not stand in the way of its own endpoint. */
+function choose(outcome: Outcome, cluster: Cluster, aws: AwsSession, ways: KnownWays, lacking: string): KubeTransport {
+  const { transport, failure, identified } = outcome;
+  if (transport) return transport;
+  if (!cluster.eks || identified) throw failure ?? noCredentials(lacking);
+  const own = eksTransport(cluster, cluster.eks, aws, ways);
+  return (path) =>
+    own(path).catch((error: unknown) => {
+      if (!failure || !isCallError(error, 'unreachable')) throw error;
+      throw new CallError(error.call, failure.kind, `${failure.message} Without it: ${error.message}`);
+    });
+}
+
+/** For the CLI. Throws an `InputError` at once if a file is not a kubeconfig. */
+export function connectFromLaptop({ kubeconfigPaths }: { kubeconfigPaths: string[] }): Connect {
+  const contexts = readKubeconfigs(kubeconfigPaths);
+  const lacking =
+    contexts.length > 0
+      ? 'No context in the kubeconfig is named after this cluster.'
+      : 'This is not an EKS cluster, and no kubeconfig was given.';
+  const hosts = laptopHosts();
+  const ways: KnownWays = new Map();
+
+  return async (cluster, aws) => {
+    const outcome = await tryEach(candidatesFor(cluster, contexts), cluster, aws, (known) => hosts(aws, known));
+    return choose(outcome, cluster, aws, ways, lacking);
+  };
+}
+
+/** The most specific entry wins. */
+function entryFor({ name, scope }: Cluster, kubeconfigs: KubeconfigSettings) {
+  const specificity = (entry: KubeconfigSettings[number]) => (entry.account ? 2 : 0) + (entry.region ? 1 : 0);
+  return kubeconfigs
+    .filter(
+      ({ cluster, account = scope.account, region = scope.region }) =>
+        cluster === name && account === scope.account && region === scope.region,
+    )
+    .sort((a, b) => specificity(b) - specificity(a))[0];
+}
+
+/** For the deployed auditor. `home` is its own session, where the secrets are. */
+export function connectFromLambda(options: { kubeconfigs: KubeconfigSettings; home: AwsSession }): Connect {
+  const { kubeconfigs, home } = options;
+  const secrets = new Map<string, { contexts: KubeContext[]; readAt: number }>();
+  const ways: KnownWays = new Map();
+
+  async function contextsIn(secret: string): Promise<KubeContext[]> {
+    const kept = secrets.get(secret);
+    if (kept && home.clock.now() - kept.readAt < SECRET_REUSE_MS) return kept.contexts;
+    try {
+      const contexts = contextsOf([parseKubeconfig(await readSecret(home, secret), 'It')]);
+      secrets.set(secret, { contexts, readAt: home.clock.now() });
+      return contexts;
+    } catch (error) {
+      if (isCallError(error, 'skipped')) throw error;
+      throw noCredentials(`The kubeconfig in ${secret} cannot be used. ${messageOf(error)}`);
+    }
+  }
+
+  return async (cluster, aws) => {
+    const entry = entryFor(cluster, kubeconfigs);
+    if (!entry)
+      return choose({}, cluster, aws, ways, 'This is not an EKS cluster, and kubeconfigs has no entry for it.');
+    const pinned = entry.account !== undefined;
+    const candidates = candidatesFor(cluster, await contextsIn(entry.secret), true);
+    const outcome = await tryEach(candidates, cluster, aws, (known) => lambdaHost(aws, home, known || pinned));
+    return choose(outcome, cluster, aws, ways, `No context in ${entry.secret} is for this cluster.`);
+  };
+}

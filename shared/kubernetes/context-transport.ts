@@ -1,0 +1,105 @@
+import { createSecureContext } from 'node:tls';
+import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
+import type { AwsCredentialIdentityProvider } from '@smithy/types';
+import { toCallError } from '../aws/classify.js';
+import type { AwsSession } from '../aws/session.js';
+import { type AwsExec, awsExecOf, commandName } from './aws-exec.js';
+import { eksTokens } from './eks-token.js';
+import { type ApiServer, httpsTransport, type KubeCredentials, noCredentials } from './https-transport.js';
+import type { ExecEntry, KubeContext, UserEntry } from './kubeconfig.js';
+import { pemOf, readReferred } from './kubeconfig-files.js';
+import type { KubeTransport } from './transport.js';
+
+/** What differs between a laptop and Lambda. */
+export interface ExecHost {
+  /** The identity that signs for an AWS `exec` entry, or that assumes its role. */
+  signer(exec: AwsExec): Promise<AwsSession>;
+  /** Runs any other `exec` entry. */
+  run(exec: ExecEntry, server: ApiServer, dir?: string): Promise<KubeCredentials>;
+}
+
+function serverOf({ server, clusterName }: KubeContext): ApiServer {
+  if (!server?.server) throw noCredentials(`its cluster ${clusterName} is not defined, or has no server.`);
+  const url = server.server.includes('://') ? server.server : `https://${server.server}`;
+  if (!/^https:/i.test(url) || !URL.canParse(url))
+    throw noCredentials('its server is not an https URL, and credentials are sent over nothing else.');
+  if (server['insecure-skip-tls-verify'])
+    throw noCredentials(
+      "it sets insecure-skip-tls-verify, which would hand its credentials to whoever answers. Give it the cluster's certificate-authority-data instead, and tls-server-name for a tunnel.",
+    );
+  const ca = pemOf(server, 'certificate-authority');
+  return { url, ca, serverName: server['tls-server-name'], proxyUrl: server['proxy-url'] };
+}
+
+function storedCredentials(user: UserEntry): KubeCredentials {
+  const stored = user.tokenFile ? readReferred('tokenFile', user.tokenFile, user.dir) : user.token;
+  const token = (stored ?? user['auth-provider']?.config?.['id-token'])?.trim();
+  if (token === 'REDACTED') throw noCredentials('its token is REDACTED. kubectl config view hides it without --raw.');
+  return { token, cert: pemOf(user, 'client-certificate'), key: pemOf(user, 'client-key') };
+}
+
+function checked(credentials: KubeCredentials): KubeCredentials {
+  const { token, cert, key } = credentials;
+  if (!token && !(cert && key))
+    throw noCredentials('its user has no token, client certificate with key, or exec, and no request is anonymous.');
+  if (token && !/^[\x21-\x7e]+$/.test(token)) throw noCredentials('its token has spaces or other stray characters.');
+  try {
+    createSecureContext({ cert, key });
+  } catch {
+    throw noCredentials('its client certificate or key is damaged, or they are not a pair.');
+  }
+  return credentials;
+}
+
+const assumed =
+  (aws: AwsSession, role: NonNullable<AwsExec['role']>): AwsCredentialIdentityProvider =>
+  async () => {
+    const { Credentials: given } = await aws.client('sts', STSClient).send(
+      new AssumeRoleCommand({
+        RoleArn: role.arn,
+        RoleSessionName: role.sessionName ?? 'rollcall',
+        ExternalId: role.externalId,
+      }),
+    );
+    if (!given?.AccessKeyId || !given.SecretAccessKey) throw new Error(`STS gave no credentials for ${role.arn}.`);
+    const { AccessKeyId: accessKeyId, SecretAccessKey: secretAccessKey } = given;
+    return { accessKeyId, secretAccessKey, sessionToken: given.SessionToken, expiration: given.Expiration };
+  };
+
+async function signedCredentials(command: string, exec: AwsExec, region: string, host: ExecHost) {
+  const aws = await host.signer(exec);
+  const credentials = exec.role ? assumed(aws, exec.role) : aws.credentials;
+  const token = eksTokens(aws, { clusterId: exec.clusterId, region: exec.region ?? region, credentials });
+  return async (): Promise<KubeCredentials> => {
+    try {
+      return { token: await token() };
+    } catch (error) {
+      const failure = toCallError('sts:AssumeRole', error);
+      if (failure.kind === 'skipped') throw failure;
+      // STS's refusal must not pass for the cluster's.
+      throw noCredentials(`its exec command ${command} has no AWS credentials to sign with: ${failure.message}`);
+    }
+  };
+}
+
+async function credentialsOf(user: UserEntry, server: ApiServer, region: string, host: ExecHost) {
+  const stored = storedCredentials(user);
+  const { exec } = user;
+  // As in kubectl, what is stored goes before a plugin.
+  const usesExec = exec && !stored.token && !(stored.cert && stored.key);
+  const signed = usesExec && awsExecOf(exec);
+  if (signed) return signedCredentials(commandName(exec), signed, region, host);
+  const credentials = checked(usesExec ? await host.run(exec, server, user.dir) : stored);
+  return async () => credentials;
+}
+
+/** Throws a `CallError` of kind `no-credentials`, worded to follow the context's name, before anything is sent. */
+export async function contextTransport(context: KubeContext, region: string, host: ExecHost): Promise<KubeTransport> {
+  const server = serverOf(context);
+  const { user } = context;
+  if (!user) throw noCredentials('it has no user, and no request is anonymous.');
+  const credentials = await credentialsOf(user, server, region, host);
+  await credentials();
+  const impersonate = user.as ? { user: user.as, groups: user['as-groups'] } : undefined;
+  return httpsTransport(server, async () => ({ ...(await credentials()), impersonate }));
+}

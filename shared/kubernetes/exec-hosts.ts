@@ -1,0 +1,56 @@
+import { fromNodeProviderChain } from '@aws-sdk/credential-providers';
+import type { AwsCredentialIdentityProvider } from '@smithy/types';
+import { liveAws } from '../aws/live.js';
+import { type AwsSession, openSession } from '../aws/session.js';
+import { type AwsExec, commandName } from './aws-exec.js';
+import type { ExecHost } from './context-transport.js';
+import { runPlugin } from './exec-plugin.js';
+import { type KubeCredentials, noCredentials } from './https-transport.js';
+import type { ExecEntry } from './kubeconfig.js';
+
+// A token names a cluster but no account, so whoever receives one can use it on any cluster of that name. The identity
+// of the scope being audited therefore signs only for a server that is `identified` as that scope's.
+
+function localSession(aws: AwsSession, source: AwsExec['source'] = {}, fallback?: AwsCredentialIdentityProvider) {
+  const { keys, ...files } = source;
+  const environment = liveAws(files.profile);
+  const { requestHandler } = environment.configure({ service: 'sts', region: aws.region });
+  const chain = fromNodeProviderChain({ ...files, clientConfig: { requestHandler } as object });
+  const credentials = async () => keys ?? (fallback ? chain().catch(() => fallback()) : chain());
+  return openSession(environment, { region: aws.region, calls: aws.calls, deadlineAt: aws.deadlineAt, credentials });
+}
+
+/** On a laptop an entry means what it means to kubectl. A plugin runs once, however many clusters try its context. */
+export function laptopHosts(): (aws: AwsSession, identified: boolean) => ExecHost {
+  const runs = new Map<ExecEntry, Map<string, Promise<KubeCredentials>>>();
+  const run: ExecHost['run'] = (exec, server, dir) => {
+    const byServer = runs.get(exec) ?? new Map<string, Promise<KubeCredentials>>();
+    const result = byServer.get(server.url) ?? runPlugin(exec, server, dir);
+    runs.set(exec, byServer.set(server.url, result));
+    return result;
+  };
+  return (aws, identified) => ({
+    run,
+    async signer({ source, role }) {
+      if (source) return localSession(aws, source);
+      // A session without an account is the user's own, chosen with --profile; a member role can assume nothing.
+      const isUsers = aws.account === undefined;
+      if (identified && (isUsers || !role)) return aws;
+      return localSession(aws, undefined, isUsers ? aws.credentials : undefined);
+    },
+  });
+}
+
+/** Lambda has no profiles and runs no commands. The member role signs, or the auditor's role assumes the entry's. */
+export const lambdaHost = (member: AwsSession, home: AwsSession, identified: boolean): ExecHost => ({
+  async run(exec) {
+    throw noCredentials(
+      `its exec command ${commandName(exec)} cannot run in Lambda. Use a service account's token or a client certificate.`,
+    );
+  },
+  async signer({ role }) {
+    if (role) return home;
+    if (identified) return member;
+    throw noCredentials('its token is signed by a member role, so its entry under kubeconfigs must name the account.');
+  },
+});
