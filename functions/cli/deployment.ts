@@ -78,5 +78,8 @@ export async function connectApi(options: ApiOptions): Promise<ApiClient> {
     throw new InputError('The API URL must start with https://, or with http:// on this machine.');
   }
   const region = regionOfApi(url) ?? (isLoopback(url) ? (options.region ?? 'local') : await regionOf(options));
+  if (options.region && options.region !== region) {
+    throw new InputError(`--region is where Rollcall is deployed, and the API URL is in ${region}.`);
+  }
   return apiClient(signedTransport(liveAws(options.profile), url, region));
 }

@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { createAdaptorServer, type HttpBindings } from '@hono/node-server';
+import { Hono, type MiddlewareHandler } from 'hono';
+import type { ApiTransport } from '../../../shared/api/client.js';
+import { limitBody, problem } from '../../../shared/api/problem.js';
+import { InputError, messageOf } from '../../../shared/model/errors.js';
+import type { Source } from './source.js';
+
+export interface Dashboard {
+  url: string;
+  stop(): Promise<void>;
+}
+
+export interface DashboardOptions {
+  send: ApiTransport;
+  source: Source;
+  /** 0 for any free one. */
+  port: number;
+  /** The folder that `buildDashboard` wrote. */
+  assets: URL;
+}
+
+type Env = { Bindings: HttpBindings };
+
+const HOST = '127.0.0.1';
+
+const ASSETS = [
+  { path: '/', file: 'index.html', type: 'text/html; charset=utf-8' },
+  { path: '/app.js', file: 'app.js', type: 'text/javascript; charset=utf-8' },
+  { path: '/app.css', file: 'app.css', type: 'text/css; charset=utf-8' },
+  { path: '/icon.svg', file: 'icon.svg', type: 'image/svg+xml' },
+];
+
+const SAFE_HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+  'x-content-type-options': 'nosniff',
+  'cross-origin-resource-policy': 'same-origin',
+  'cross-origin-opener-policy': 'same-origin',
+  'referrer-policy': 'no-referrer',
+  'cache-control': 'no-store',
+};
+
+/** The server signs with the user's credentials, so no other site that the user has open may reach it. */
+const ownPageOnly: MiddlewareHandler<Env> = async (c, next) => {
+  const { host = '', origin, 'sec-fetch-site': site = 'none' } = c.req.header();
+  // A name that an attacker has pointed at 127.0.0.1 arrives with that name as its host.
+  const port = c.env.incoming.socket.localPort;
+  const hosts = [HOST, 'localhost'].map((name) => new URL(`http://${name}:${port}`).host);
+  if (!hosts.includes(host)) return problem(403, `The dashboard answers only as ${hosts.join(' or ')}.`);
+  // A link from a chat or a wiki may open the page, which reads and changes nothing by itself.
+  const isLinkToPage = c.req.method === 'GET' && c.req.path === '/';
+  const isForeign = !['none', 'same-origin'].includes(site) && !isLinkToPage;
+  if (isForeign || (origin !== undefined && origin !== `http://${host}`)) {
+    return problem(403, 'The dashboard takes no requests from other origins.');
+  }
+  await next();
+};
+
+async function createServerApp({ send, source, assets }: DashboardOptions) {
+  const app = new Hono<Env>();
+  app.use(async (c, next) => {
+    await next();
+    for (const [name, value] of Object.entries(SAFE_HEADERS)) c.header(name, value);
+  });
+  app.use(ownPageOnly, limitBody);
+  for (const { path, file, type } of ASSETS) {
+    const content = await readFile(new URL(file, assets), 'utf8');
+    app.get(path, (c) => c.body(content, 200, { 'content-type': type }));
+  }
+  app.get('/source.json', (c) => c.json(source));
+  for (const method of ['GET', 'POST', 'DELETE'] as const) {
+    app.on(method, '/api/*', async (c) => {
+      // A form on another site cannot send this type.
+      if (method === 'POST' && !/^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? '')) {
+        return problem(415, 'content-type: must be application/json');
+      }
+      const { pathname, searchParams: query } = new URL(c.req.url);
+      const body = method === 'POST' ? await c.req.text() : undefined;
+      const answer = await send({ method, path: pathname.slice('/api'.length) || '/', query, body });
+      // Whatever answered in the API's place, such as a proxy, is not shown as a page of this origin.
+      const type = /^application\/(problem\+)?json/.test(answer.contentType) ? answer.contentType : 'text/plain';
+      return new Response(answer.body || null, { status: answer.status, headers: { 'content-type': type } });
+    });
+  }
+  app.notFound(() => problem(404, 'There is no such route.'));
+  app.onError((error) => problem(502, `The findings API gave no answer: ${messageOf(error)}`));
+  return app;
+}
+
+/** Serves the page on loopback, and passes `/api/*` to the findings API. */
+export async function serveDashboard(options: DashboardOptions): Promise<Dashboard> {
+  const { fetch } = await createServerApp(options);
+  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
+  try {
+    await once(server.listen(options.port, HOST), 'listening');
+  } catch (error) {
+    const why = (error as NodeJS.ErrnoException).code === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
+    throw new InputError(`Cannot listen on port ${options.port}: ${why}. Choose another with --port.`);
+  }
+  return {
+    url: `http://${HOST}:${(server.address() as AddressInfo).port}/`,
+    stop: () =>
+      new Promise((done) => {
+        server.close(() => done());
+        server.closeAllConnections();
+      }),
+  };
+}

@@ -1,0 +1,96 @@
+import * as z from 'zod';
+import { COVERAGE_STATUSES, coverageSchema } from '../model/coverage.js';
+import { findingSchema, KINDS, STAGES } from '../model/finding.js';
+import { listedFindingSchema } from '../model/listed-finding.js';
+import { silenceSchema } from '../model/silence.js';
+import { MAX_LISTED_EPISODES } from './limits.js';
+
+const time = z.iso.datetime();
+
+export const pageSchema = <T extends z.ZodType>(item: T) =>
+  z.object({
+    items: z.array(item),
+    cursor: z.string().nullable().describe('Null on the last page. A page can be short, or empty, and still have one.'),
+  });
+
+export const problemSchema = z
+  .object({
+    title: z.string(),
+    status: z.int(),
+    detail: z.string().describe('Names each parameter or field that is wrong.'),
+  })
+  .meta({ id: 'Problem' });
+
+export const silenceAnswerSchema = silenceSchema.meta({ id: 'Silence' });
+
+const silencedBy = silenceAnswerSchema.optional();
+
+export const findingRowSchema = listedFindingSchema.extend({ silencedBy }).meta({ id: 'FindingRow' });
+
+export const findingDetailSchema = findingSchema
+  .extend({
+    silencedBy,
+    latestEpisode: z.int(),
+    episodes: z
+      .array(
+        findingSchema
+          .pick({ episode: true, severity: true, summary: true, openedAt: true, resolvedAt: true, resolution: true })
+          .extend({ rule: z.string().optional().describe('The firm cause.') }),
+      )
+      .describe(`The episodes before the latest, newest first: at most ${MAX_LISTED_EPISODES}.`),
+  })
+  .meta({ id: 'Finding' });
+
+/** What a sweep reports, and then the two ways in which there is no current report. */
+export const COVERAGE_STATES = [...COVERAGE_STATUSES, 'stale', 'not-swept'] as const;
+
+export const coverageRowSchema = coverageSchema
+  .extend({
+    status: z.enum(COVERAGE_STATES),
+    lastStatus: coverageSchema.shape.status.optional().describe('What the last sweep of a `stale` row reported.'),
+    sweptAt: time.optional(),
+  })
+  .meta({ id: 'Coverage' });
+
+const countsSchema = z.object({ critical: z.int(), warning: z.int(), info: z.int() });
+
+export const summarySchema = z
+  .object({
+    at: time,
+    truncated: z.boolean().describe('Too many findings are open to read them all: their counts are lower bounds.'),
+    open: countsSchema.extend({ total: z.int(), silenced: z.int(), instances: z.int() }),
+    clusters: z
+      .array(countsSchema.extend({ account: z.string(), region: z.string(), cluster: z.string() }))
+      .describe('The clusters that have open findings.'),
+    causes: z
+      .array(z.object({ rule: z.string().nullable(), findings: z.int(), clusters: z.int() }))
+      .describe('Open findings by firm cause, most widespread first. `rule` is null where there is none.'),
+    coverage: z.record(z.enum(COVERAGE_STATES), z.int()).describe('Rows of `GET /coverage`, by status.'),
+    scopes: z.int().describe('The pairs of account and region that are audited, with clusters or without.'),
+    trend: z.object({
+      truncated: z.boolean().describe('Some findings or earlier episodes were not read: the counts are lower bounds.'),
+      auditedSince: time.optional().describe('When the oldest scope was added. Before it, zero says nothing.'),
+      steps: z
+        .array(countsSchema.extend({ from: time, to: time }))
+        .describe('The findings that were open at some time in each step, by their latest severity.'),
+    }),
+  })
+  .meta({ id: 'Summary' });
+
+export const ruleSchema = z
+  .object({ id: z.string(), stage: z.enum(STAGES), kinds: z.array(z.enum(KINDS)), cause: z.string(), why: z.string() })
+  .meta({ id: 'Rule' });
+
+export const sweepAnswerSchema = z
+  .object({ requested: z.array(z.object({ account: z.string(), region: z.string() })) })
+  .meta({ id: 'RequestedSweeps' });
+
+export type Problem = z.infer<typeof problemSchema>;
+export type FindingRow = z.infer<typeof findingRowSchema>;
+export type FindingDetail = z.infer<typeof findingDetailSchema>;
+export type CoverageRow = z.infer<typeof coverageRowSchema>;
+export type CoverageState = CoverageRow['status'];
+export type Counts = z.infer<typeof countsSchema>;
+export type Summary = z.infer<typeof summarySchema>;
+export type RuleEntry = z.infer<typeof ruleSchema>;
+export type SweepAnswer = z.infer<typeof sweepAnswerSchema>;

@@ -1,0 +1,78 @@
+import { OpenAPIHono } from '@hono/zod-openapi';
+import type { Context } from 'hono';
+import { endSilence } from '../store/silences.js';
+import type { Table } from '../store/table.js';
+import { listCoverage, requestSweeps } from './coverage.js';
+import { listFindings } from './list-findings.js';
+import * as operations from './operations.js';
+import { invalid, limitBody, problem, problemOf, Refusal } from './problem.js';
+import { ROUTES } from './routes.js';
+import { listRules } from './rules.js';
+import { showFinding } from './show-finding.js';
+import { createSilence, pageSilences } from './silences.js';
+import { summarise } from './summary.js';
+
+export interface ApiPorts {
+  table: Table;
+  log: { info(message: string, details: Record<string, unknown>): void; error(message: string, error: Error): void };
+}
+
+interface Gateway {
+  Bindings: { requestContext?: { authorizer?: { iam?: { userArn?: string } } } };
+}
+
+/** Who signed the request, as the gateway verified it. Nothing that the caller sends can stand in for it. */
+function callerOf(c: Context<Gateway>): string {
+  const arn = c.env?.requestContext?.authorizer?.iam?.userArn;
+  if (!arn) throw new Refusal(401, 'The gateway named no caller. This route needs IAM authorisation.');
+  return arn;
+}
+
+function noSuchRoute({ req }: Context): Response {
+  const fits = (path: string) => new RegExp(`^${path.replace('{id}', '[^/]+')}$`).test(req.path);
+  const allow = ROUTES.flatMap(({ method, path }) => (fits(path) ? method : [])).join(', ');
+  return allow ? problem(405, `This path takes ${allow}.`, { allow }) : problem(404, 'There is no such route.');
+}
+
+export function createApp({ table, log }: ApiPorts) {
+  const app = new OpenAPIHono<Gateway>({
+    defaultHook(result, c) {
+      if (!result.success) throw invalid(result.error.issues, result.target === 'query' ? c.req.queries() : undefined);
+    },
+  });
+  app.use(limitBody);
+  app.notFound(noSuchRoute);
+  app.onError((error) => {
+    const response = problemOf(error);
+    if (response.status >= 500) log.error('The request failed', error);
+    return response;
+  });
+
+  app.openapi(operations.listFindings, async (c) => c.json(await listFindings(table, c.req.valid('query')), 200));
+  app.openapi(operations.getFinding, async (c) =>
+    c.json(await showFinding(table, c.req.valid('param').id, c.req.valid('query').episode), 200),
+  );
+  app.openapi(operations.listCoverage, async (c) => c.json(await listCoverage(table, c.req.valid('query')), 200));
+  app.openapi(operations.getSummary, async (c) => c.json(await summarise(table, c.req.valid('query').hours), 200));
+  app.openapi(operations.listRules, (c) => c.json({ items: listRules(), cursor: null }, 200));
+  app.openapi(operations.listSilences, async (c) => c.json(await pageSilences(table, c.req.valid('query')), 200));
+  app.openapi(operations.createSilence, async (c) => {
+    const silence = await createSilence(table, c.req.valid('json'), callerOf(c));
+    log.info('Silence made', { silence });
+    return c.json(silence, 201);
+  });
+  app.openapi(operations.endSilence, async (c) => {
+    const { id } = c.req.valid('param');
+    const silence = await endSilence(table, id, callerOf(c));
+    if (!silence) throw new Refusal(404, `There is no silence ${id}.`);
+    log.info('Silence ended', { silence });
+    return c.json(silence, 200);
+  });
+  app.openapi(operations.requestSweeps, async (c) => {
+    const caller = callerOf(c);
+    const answer = await requestSweeps(table, c.req.valid('json'));
+    log.info('Sweeps requested', { caller, ...answer });
+    return c.json(answer, 202);
+  });
+  return app;
+}

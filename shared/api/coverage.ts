@@ -1,0 +1,59 @@
+import type { ScopeRecord } from '../model/schedule.js';
+import { iso, MINUTE_MS } from '../model/time.js';
+import { listScopes, requestSweep } from '../store/scopes.js';
+import type { Table } from '../store/table.js';
+import { fixOf } from '../text/fix.js';
+import type { CoverageRow, SweepAnswer } from './answers.js';
+import { STALE_AFTER_MINUTES } from './limits.js';
+import { type Page, pageOf } from './paging.js';
+import { Refusal } from './problem.js';
+import type { CoverageQuery, SweepRequest } from './requests.js';
+
+const CHECK_DEPLOYMENT = { run: 'rollcall doctor' };
+
+/** A scope that was swept lately and has no clusters has no rows. */
+export function coverageRowsOf(record: ScopeRecord, now: number): CoverageRow[] {
+  const { scope, addedAt, sweptAt, nextDueAt, coverage = [] } = record;
+  const { account, accountName, region } = scope;
+  const wholeScope = { account, accountName, region, instances: 0, matched: 0, unverified: 0 };
+  if (sweptAt === undefined) {
+    return [
+      {
+        ...wholeScope,
+        status: 'not-swept',
+        detail: `Added at ${iso(addedAt)}; no sweep has finished yet.`,
+        undetectable: 'Everything, even which clusters there are.',
+        fix: fixOf('A first sweep takes a few minutes. If this stays, check the deployment:', CHECK_DEPLOYMENT),
+      },
+    ];
+  }
+  const dueAt = nextDueAt ?? sweptAt;
+  if (now <= dueAt + STALE_AFTER_MINUTES * MINUTE_MS) return coverage.map((row) => ({ ...row, sweptAt: iso(sweptAt) }));
+  const stale = {
+    status: 'stale',
+    sweptAt: iso(sweptAt),
+    detail: `The sweep that was due at ${iso(dueAt)} has not finished.`,
+    undetectable: `Everything since ${iso(sweptAt)}.`,
+    fix: fixOf("Look at the stack's alarms and the audit function's log, and check the deployment:", CHECK_DEPLOYMENT),
+  } as const;
+  if (coverage.length === 0) return [{ ...wholeScope, ...stale }];
+  return coverage.map((row) => ({ ...row, ...stale, lastStatus: row.status, reason: undefined }));
+}
+
+export async function listCoverage(table: Table, query: CoverageQuery): Promise<Page<CoverageRow>> {
+  const { limit, cursor, ...filters } = query;
+  const rows = (await listScopes(table, filters.account))
+    .flatMap((record) => coverageRowsOf(record, table.clock.now()))
+    .filter((row) => (['status', 'region', 'cluster'] as const).every((f) => !filters[f] || filters[f] === row[f]));
+  const keyOf = (row: CoverageRow) => `${row.account}/${row.region}/${row.cluster ?? ''}`;
+  return pageOf(rows, keyOf, { limit, cursor }, { list: 'coverage', ...filters });
+}
+
+export async function requestSweeps(table: Table, { account, region }: SweepRequest): Promise<SweepAnswer> {
+  const regions = region ? [region] : (await listScopes(table, account)).map(({ scope }) => scope.region);
+  const scopes = regions.map((region) => ({ account, region }));
+  const accepted = await Promise.all(scopes.map((scope) => requestSweep(table, scope)));
+  const requested = scopes.filter((_, i) => accepted[i]);
+  if (requested.length > 0) return { requested };
+  throw new Refusal(404, `Rollcall does not audit account ${account}${region ? ` in ${region}` : ''}.`);
+}

@@ -1,0 +1,23 @@
+export const MAX_BODY_BYTES = 16 * 1024;
+/** Lambda allows 6 MB, and the body is a string inside JSON there, which can double it. */
+export const MAX_PAGE_BYTES = 2 * 1024 * 1024;
+
+export const DEFAULT_FINDINGS_PER_PAGE = 50;
+export const MAX_FINDINGS_PER_PAGE = 200;
+/** For coverage and silences. */
+export const MAX_ROWS_PER_PAGE = 1000;
+
+/** What one `GET /findings` reads at most, whatever its filters. */
+export const MAX_ITEMS_READ = 2000;
+/** What `GET /summary` reads at most of the open findings, and again of the resolved ones. */
+export const MAX_SUMMARY_ITEMS = 5000;
+/** How many reopened findings one request reads whole, for the times of their earlier episodes. */
+export const MAX_HISTORIES_READ = 100;
+export const MAX_LISTED_EPISODES = 20;
+
+/** A scope is stale once its next sweep is this late: time for a sweep to crash and be run again. */
+export const STALE_AFTER_MINUTES = 15;
+
+export const MAX_SILENCE_DAYS = 90;
+/** Every list of findings, and every run of notify, is held against all of them. */
+export const MAX_ACTIVE_SILENCES = 500;

@@ -1,0 +1,128 @@
+import { createRoute } from '@hono/zod-openapi';
+import * as z from 'zod';
+import * as answers from './answers.js';
+import { MAX_ACTIVE_SILENCES, MAX_BODY_BYTES } from './limits.js';
+import { PROBLEM_TYPE } from './problem.js';
+import * as requests from './requests.js';
+
+const json = <S extends z.ZodType>(description: string, schema: S) => ({
+  description,
+  content: { 'application/json': { schema } },
+});
+const body = <S extends z.ZodType>(schema: S) => ({ required: true, content: { 'application/json': { schema } } });
+const problem = (description: string) => ({
+  description,
+  content: { [PROBLEM_TYPE]: { schema: answers.problemSchema } },
+});
+const gatewayErrorSchema = z.object({ message: z.string() }).meta({ id: 'GatewayError' });
+
+const errors = {
+  400: problem('A parameter, cursor or field is wrong.'),
+  403: json('From the gateway: the request is not signed, or IAM does not allow it.', gatewayErrorSchema),
+  429: json('From the gateway: too many requests.', gatewayErrorSchema),
+  500: problem('The request failed.'),
+  503: problem('The table is throttled or did not answer.'),
+};
+const writeErrors = { ...errors, 401: problem('The gateway named no caller.') };
+const bodyErrors = {
+  ...writeErrors,
+  413: problem(`The body is over ${MAX_BODY_BYTES} bytes.`),
+  415: problem('The body is not application/json.'),
+};
+
+export const listFindings = createRoute({
+  method: 'get',
+  path: '/findings',
+  operationId: 'listFindings',
+  summary: 'List findings, newest first by when each was first seen',
+  request: { query: requests.findingsQuerySchema },
+  responses: { 200: json('A page of findings.', answers.pageSchema(answers.findingRowSchema)), ...errors },
+});
+
+export const getFinding = createRoute({
+  method: 'get',
+  path: '/findings/{id}',
+  operationId: 'getFinding',
+  summary: 'Get a finding with its evidence, history and earlier episodes',
+  request: { params: requests.idParamsSchema, query: requests.findingQuerySchema },
+  responses: {
+    200: json('The finding.', answers.findingDetailSchema),
+    404: problem('There is no such finding or episode.'),
+    ...errors,
+  },
+});
+
+export const listCoverage = createRoute({
+  method: 'get',
+  path: '/coverage',
+  operationId: 'listCoverage',
+  summary: 'List what Rollcall can see of each cluster, and the scopes that it cannot vouch for',
+  request: { query: requests.coverageQuerySchema },
+  responses: { 200: json('A page of coverage rows.', answers.pageSchema(answers.coverageRowSchema)), ...errors },
+});
+
+export const getSummary = createRoute({
+  method: 'get',
+  path: '/summary',
+  operationId: 'getSummary',
+  summary: 'Count open findings and coverage, and findings over time',
+  request: { query: requests.summaryQuerySchema },
+  responses: { 200: json('The fleet at a glance.', answers.summarySchema), ...errors },
+});
+
+export const listRules = createRoute({
+  method: 'get',
+  path: '/rules',
+  operationId: 'listRules',
+  summary: 'List the causes that the deployed version can name',
+  request: { query: z.strictObject({}) },
+  responses: { 200: json('Every rule, in one page.', answers.pageSchema(answers.ruleSchema)), ...errors },
+});
+
+export const listSilences = createRoute({
+  method: 'get',
+  path: '/silences',
+  operationId: 'listSilences',
+  summary: 'List silences, oldest first',
+  request: { query: requests.silencesQuerySchema },
+  responses: { 200: json('A page of silences.', answers.pageSchema(answers.silenceAnswerSchema)), ...errors },
+});
+
+export const createSilence = createRoute({
+  method: 'post',
+  path: '/silences',
+  operationId: 'createSilence',
+  summary: "Hold back matching alerts for a time. The author is the caller's IAM identity",
+  request: { body: body(requests.silenceRequestSchema) },
+  responses: {
+    201: json('The new silence.', answers.silenceAnswerSchema),
+    409: problem(`${MAX_ACTIVE_SILENCES} silences are active already.`),
+    ...bodyErrors,
+  },
+});
+
+export const endSilence = createRoute({
+  method: 'delete',
+  path: '/silences/{id}',
+  operationId: 'endSilence',
+  summary: 'End a silence now. Findings that are still open then alert',
+  request: { params: requests.idParamsSchema },
+  responses: {
+    200: json('The ended silence. One that was already over is unchanged.', answers.silenceAnswerSchema),
+    404: problem('There is no such silence.'),
+    ...writeErrors,
+  },
+});
+
+export const requestSweeps = createRoute({
+  method: 'post',
+  path: '/sweeps',
+  operationId: 'requestSweeps',
+  summary: 'Have an account, or one of its regions, swept ahead of its schedule',
+  request: { body: body(requests.sweepRequestSchema) },
+  responses: {
+    202: json('The scopes that the next tick will queue.', answers.sweepAnswerSchema),
+    404: problem('The account or region is not audited.'),
+    ...bodyErrors,
+  },
+});

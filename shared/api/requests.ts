@@ -1,0 +1,108 @@
+import * as z from 'zod';
+import { accountIdSchema, regionSchema } from '../config/fleet-settings.js';
+import { findingSchema, KINDS, SEVERITIES } from '../model/finding.js';
+import { matchersSchema, silenceSchema } from '../model/silence.js';
+import { COVERAGE_STATES } from './answers.js';
+import { DEFAULT_FINDINGS_PER_PAGE, MAX_FINDINGS_PER_PAGE, MAX_ROWS_PER_PAGE, MAX_SILENCE_DAYS } from './limits.js';
+
+const nameSchema = z.string().min(1, 'must not be empty').max(255, 'must be at most 255 characters');
+
+function wholeNumber(max: number) {
+  const error = `must be a whole number from 1 to ${max}`;
+  return z.coerce.number<string>({ error }).int({ error }).min(1, { error }).max(max, { error });
+}
+
+const timeSchema = z.iso.datetime({ offset: true, error: 'must be a time such as 2026-11-03T12:00:00Z' });
+
+const paging = (usual: number, max: number) => ({
+  limit: wholeNumber(max).default(usual).describe('The most items to answer with.'),
+  cursor: z.string().optional().describe('The `cursor` of the page before. Keep the filters the same.'),
+});
+
+export const idParamsSchema = z.object({
+  id: z.string().regex(/^[\w-]{1,64}$/, 'must be an id of letters, digits and hyphens'),
+});
+
+export const findingsQuerySchema = z
+  .strictObject({
+    status: findingSchema.shape.status.optional().describe('Without it, both.'),
+    account: accountIdSchema.optional(),
+    region: regionSchema.optional(),
+    cluster: nameSchema.optional().describe('The exact name, in any account and region.'),
+    kind: z.enum(KINDS).optional(),
+    severity: z.enum(SEVERITIES).optional(),
+    rule: z
+      .string()
+      .regex(/^[a-z]+\/[a-z0-9-]+$/, 'must be a rule id such as auth/role-not-mapped')
+      .optional()
+      .describe('A rule among the causes, at any confidence.'),
+    instance: z
+      .string()
+      .regex(/^i-[0-9a-z]{1,40}$/, 'must be an instance id such as i-0123456789abcdef0')
+      .optional()
+      .describe('An instance that the latest episode lists.'),
+    ami: z
+      .string()
+      .regex(/^ami-[0-9a-z]{1,40}$/, 'must be an image id such as ami-0123456789abcdef0')
+      .optional()
+      .describe('The image of such an instance.'),
+    since: timeSchema.optional().describe('Was open at some time from this on, in any episode.'),
+    until: timeSchema.optional().describe('Was open at some time up to this, in any episode.'),
+    ...paging(DEFAULT_FINDINGS_PER_PAGE, MAX_FINDINGS_PER_PAGE),
+  })
+  .refine(({ since = '', until = '' }) => !(Date.parse(since) > Date.parse(until)), {
+    path: ['since'],
+    error: 'must not be after until',
+  });
+
+export const findingQuerySchema = z.strictObject({
+  episode: wholeNumber(999_999).optional().describe('An earlier episode, with its own evidence.'),
+});
+
+export const coverageQuerySchema = z.strictObject({
+  status: z.enum(COVERAGE_STATES).optional(),
+  account: accountIdSchema.optional(),
+  region: regionSchema.optional(),
+  cluster: nameSchema.optional(),
+  ...paging(MAX_ROWS_PER_PAGE, MAX_ROWS_PER_PAGE),
+});
+
+export const summaryQuerySchema = z.strictObject({
+  hours: wholeNumber(90 * 24)
+    .default(24)
+    .describe('How far back the trend goes.'),
+});
+
+export const silencesQuerySchema = z.strictObject({
+  status: z.enum(['active', 'all']).default('active').describe('`all` adds those that ended in the last 30 days.'),
+  ...paging(MAX_ROWS_PER_PAGE, MAX_ROWS_PER_PAGE),
+});
+
+export const silenceRequestSchema = z
+  .strictObject({
+    matchers: matchersSchema,
+    reason: silenceSchema.shape.reason,
+    durationMinutes: z
+      .int()
+      .min(1)
+      .optional()
+      .describe(`Give this or \`expiresAt\`. At most ${MAX_SILENCE_DAYS} days.`),
+    expiresAt: timeSchema.optional(),
+  })
+  .refine(({ durationMinutes, expiresAt }) => (durationMinutes === undefined) !== (expiresAt === undefined), {
+    error: 'needs either durationMinutes or expiresAt',
+  })
+  .meta({ id: 'SilenceRequest' });
+
+export const sweepRequestSchema = z
+  .strictObject({
+    account: accountIdSchema,
+    region: regionSchema.optional().describe("Without it, all of the account's audited regions."),
+  })
+  .meta({ id: 'SweepRequest' });
+
+export type FindingsQuery = z.output<typeof findingsQuerySchema>;
+export type CoverageQuery = z.output<typeof coverageQuerySchema>;
+export type SweepRequest = z.output<typeof sweepRequestSchema>;
+export type SilencesQuery = z.output<typeof silencesQuerySchema>;
+export type SilenceRequest = z.output<typeof silenceRequestSchema>;
