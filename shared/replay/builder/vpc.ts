@@ -1,0 +1,130 @@
+import type { FleetEc2 } from '../fleet-shape.js';
+import { idOf } from './parts.js';
+import type { RegionBuilder } from './region.js';
+
+type Built<List extends keyof FleetEc2> = Required<FleetEc2>[List] extends (infer Item)[] ? Item : never;
+
+const CIDR = '10.64.0.0/16';
+const ANYWHERE = '0.0.0.0/0';
+const LOCAL_ROUTE = { DestinationCidrBlock: CIDR, GatewayId: 'local', State: 'active' } as const;
+
+/** Two private subnets that reach the internet through one NAT gateway, and one security group that admits itself. */
+export class VpcBuilder {
+  readonly id: string;
+  readonly natIp = '203.0.113.7';
+  readonly dnsDomain: string;
+  readonly privateSubnets: Built<'Subnets'>[];
+  readonly privateRoutes: Built<'RouteTables'>;
+  readonly securityGroup: Built<'SecurityGroups'> & { GroupId: string };
+  readonly acl: Built<'NetworkAcls'>;
+  /** The DHCP set's `domain-name`. */
+  readonly dhcpDomain: { Value: string };
+  #addresses = 0;
+
+  constructor(region: RegionBuilder, name: string) {
+    const id = (prefix: string, part = '') => idOf(prefix, `${region.account.id}/${region.name}/${name}/${part}`);
+    const { ec2 } = region.data;
+    const VpcId = id('vpc');
+    const OwnerId = region.account.id;
+    this.id = VpcId;
+    this.dnsDomain = region.name === 'us-east-1' ? 'ec2.internal' : `${region.name}.compute.internal`;
+    this.dhcpDomain = { Value: this.dnsDomain };
+
+    ec2.Vpcs.push({
+      VpcId,
+      OwnerId,
+      State: 'available',
+      CidrBlock: CIDR,
+      CidrBlockAssociationSet: [{ CidrBlock: CIDR, CidrBlockState: { State: 'associated' } }],
+      DhcpOptionsId: id('dopt'),
+    });
+    ec2.VpcAttributes[VpcId] = { EnableDnsSupport: true, EnableDnsHostnames: true };
+    ec2.DhcpOptions.push({
+      DhcpOptionsId: id('dopt'),
+      DhcpConfigurations: [
+        { Key: 'domain-name', Values: [this.dhcpDomain] },
+        { Key: 'domain-name-servers', Values: [{ Value: 'AmazonProvidedDNS' }] },
+      ],
+    });
+
+    const subnet = (CidrBlock: string, zone: string, isPublic = false): Built<'Subnets'> => ({
+      SubnetId: id('subnet', CidrBlock),
+      VpcId,
+      OwnerId,
+      State: 'available',
+      CidrBlock,
+      AvailabilityZone: `${region.name}${zone}`,
+      AvailableIpAddressCount: isPublic ? 240 : 16_000,
+      MapPublicIpOnLaunch: isPublic,
+    });
+    this.privateSubnets = [subnet('10.64.0.0/18', 'a'), subnet('10.64.64.0/18', 'b')];
+    const publicSubnet = subnet('10.64.255.0/24', 'a', true);
+    const subnets = [...this.privateSubnets, publicSubnet];
+    ec2.Subnets.push(...subnets);
+    ec2.NatGateways.push({
+      NatGatewayId: id('nat'),
+      VpcId,
+      SubnetId: publicSubnet.SubnetId,
+      State: 'available',
+      ConnectivityType: 'public',
+      NatGatewayAddresses: [{ PublicIp: this.natIp, PrivateIp: '10.64.255.5' }],
+    });
+
+    this.privateRoutes = {
+      RouteTableId: id('rtb', 'private'),
+      VpcId,
+      Associations: [{ Main: true }, ...this.privateSubnets.map(({ SubnetId }) => ({ Main: false, SubnetId }))],
+      Routes: [{ ...LOCAL_ROUTE }, { DestinationCidrBlock: ANYWHERE, NatGatewayId: id('nat'), State: 'active' }],
+    };
+    ec2.RouteTables.push(this.privateRoutes, {
+      RouteTableId: id('rtb', 'public'),
+      VpcId,
+      Associations: [{ Main: false, SubnetId: publicSubnet.SubnetId }],
+      Routes: [{ ...LOCAL_ROUTE }, { DestinationCidrBlock: ANYWHERE, GatewayId: id('igw'), State: 'active' }],
+    });
+
+    this.acl = {
+      NetworkAclId: id('acl'),
+      VpcId,
+      IsDefault: true,
+      Associations: subnets.map(({ SubnetId }) => ({ SubnetId })),
+      Entries: [false, true].flatMap((Egress) => [
+        { RuleNumber: 100, RuleAction: 'allow', Egress, CidrBlock: ANYWHERE, Protocol: '-1' },
+        { RuleNumber: 32767, RuleAction: 'deny', Egress, CidrBlock: ANYWHERE, Protocol: '-1' },
+      ]),
+    };
+    ec2.NetworkAcls.push(this.acl);
+
+    this.securityGroup = {
+      GroupId: id('sg'),
+      GroupName: `${name}-cluster`,
+      VpcId,
+      OwnerId,
+      IpPermissions: [{ IpProtocol: '-1', UserIdGroupPairs: [{ GroupId: id('sg'), UserId: OwnerId }] }],
+      IpPermissionsEgress: [{ IpProtocol: '-1', IpRanges: [{ CidrIp: ANYWHERE }] }],
+    };
+    ec2.SecurityGroups.push(this.securityGroup);
+  }
+
+  /** A free address in each private subnet in turn, with the one after it left free for a pod. */
+  nextAddress() {
+    const turn = this.#addresses++;
+    const host = 16 + 2 * Math.floor(turn / 2);
+    const inSubnet = (offset: number) => `10.64.${(turn % 2) * 64 + (offset >> 8)}.${offset & 255}`;
+    const { SubnetId, AvailabilityZone } = this.privateSubnets[turn % 2] ?? {};
+    return { SubnetId, AvailabilityZone, ip: inSubnet(host), podIp: inSubnet(host + 1) };
+  }
+
+  /** The fields of an interface in the VPC's security group. */
+  interfaceAt({ SubnetId, ip }: { SubnetId?: string; ip: string }) {
+    const { GroupId, GroupName } = this.securityGroup;
+    return {
+      NetworkInterfaceId: idOf('eni', `${this.id}/${ip}`),
+      Status: 'in-use' as const,
+      VpcId: this.id,
+      SubnetId,
+      PrivateIpAddress: ip,
+      Groups: [{ GroupId, GroupName }],
+    };
+  }
+}
