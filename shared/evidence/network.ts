@@ -5,8 +5,10 @@ import { listVpcEndpoints } from '../aws/vpc-endpoints.js';
 import { listNetworkAcls, listSecurityGroups } from '../aws/vpc-firewalls.js';
 import { CallError } from '../model/errors.js';
 import type { NetworkEvidence, ServingTargetGroup } from '../model/evidence/network.js';
+import { attempt, valueOr } from '../model/reading.js';
 import type { Suspect } from '../model/suspect.js';
 import { couldFrontApi, isInstance } from '../network/balancer.js';
+import { awaitsCni, isPullTimeout } from '../network/progress.js';
 import { type Collectors, instanceOf, type Sources } from './collector.js';
 
 const forgotten = (what: string) =>
@@ -47,6 +49,15 @@ export const networkCollectors: Collectors<NetworkEvidence> = {
     const vpcId = cluster.eks?.vpcId;
     if (!vpcId) return [];
     return once(`control-plane-interfaces/${cluster.name}`, () => listControlPlaneInterfaces(aws, vpcId, cluster.name));
+  },
+
+  async awaitedCni(suspect, sources) {
+    if (!awaitsCni(suspect)) return null;
+    const cnis = await sources.evidence('cnis');
+    // The warnings only add weight to a verdict, and the rules that need them report their absence.
+    const warnings = valueOr(await attempt('kubernetes:events', () => sources.evidence('systemWarnings'))) ?? [];
+    const timeout = warnings.findLast(({ host, message }) => host === suspect.node?.name && isPullTimeout(message));
+    return { cnis, pullTimeout: timeout?.message };
   },
 
   async apiTargetGroups(suspect, sources) {

@@ -1,3 +1,5 @@
+import type { Cni } from './workloads.js';
+
 export interface VpcDns {
   vpcId: string;
   /** The primary IPv4 block, whose third address is the Amazon resolver. */
@@ -151,6 +153,13 @@ export interface ServingTargetGroup extends TargetGroup {
   preservesClientIp?: boolean;
 }
 
+/** What a Node that has never been Ready is waiting for. */
+export interface AwaitedCni {
+  cnis: Cni[];
+  /** The Node's latest warning that an image pull got no answer. */
+  pullTimeout?: string;
+}
+
 /** All of the instance's own VPC, but for `controlPlaneInterfaces`. */
 export interface NetworkEvidence {
   vpcDns: VpcDns;
@@ -166,4 +175,6 @@ export interface NetworkEvidence {
   controlPlaneInterfaces: NetworkInterface[];
   /** The target groups that could front an API server and have this instance as a target. */
   apiTargetGroups: ServingTargetGroup[];
+  /** `null` for any other suspect. */
+  awaitedCni: AwaitedCni | null;
 }

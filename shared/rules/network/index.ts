@@ -1,3 +1,18 @@
 import type { AnyRule } from '../rule.js';
+import { acl } from './acl.js';
+import { loadBalancerHairpin } from './load-balancer-hairpin.js';
+import { noRoute } from './no-route.js';
+import { publicCidrs } from './public-cidrs.js';
+import { securityGroup } from './security-group.js';
+import { serviceEndpoint } from './service-endpoint.js';
+import { vpcDns } from './vpc-dns.js';
 
-export const networkRules: AnyRule[] = [];
+export const networkRules: AnyRule[] = [
+  noRoute,
+  securityGroup,
+  acl,
+  publicCidrs,
+  vpcDns,
+  serviceEndpoint,
+  loadBalancerHairpin,
+];

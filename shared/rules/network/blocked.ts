@@ -1,0 +1,144 @@
+import { CONFIDENCES, type Confidence } from '../../model/finding.js';
+import type { InstanceSuspect } from '../../model/suspect.js';
+import { type Destination, destinationsOf } from '../../network/destinations.js';
+import { isStopped, type Known, type Layer, type Obstacle, type Path } from '../../network/path.js';
+import { listOf } from '../../text/words.js';
+import type { Setting, Undecided, Verdict } from '../rule.js';
+
+const PATH_EVIDENCE = [
+  'boot',
+  'console',
+  'trail',
+  'awaitedCni',
+  'vpcDns',
+  'subnets',
+  'routeTables',
+  'natGateways',
+  'securityGroups',
+  'networkAcls',
+  'vpcEndpoints',
+  'controlPlaneInterfaces',
+] as const;
+
+type PathKey = (typeof PATH_EVIDENCE)[number];
+
+/** What every rule about the path has in common. It cannot run without `needs`, and does its best without the rest. */
+export const onThePath = <K extends PathKey>(...needs: K[]) => ({
+  stage: 'api-path' as const,
+  kinds: ['never-registered', 'left-cluster', 'not-ready'] as const,
+  needs,
+  uses: PATH_EVIDENCE.filter((key) => !needs.some((needed) => needed === key)),
+  // With one of these the boot ends before its first call, and looks on the console just like a call with no answer.
+  yieldsTo: [
+    'auth/no-instance-role',
+    'boot/no-bootstrap',
+    'boot/wrong-format',
+    'boot/invalid-config',
+    'boot/imds-disabled',
+  ],
+});
+
+export const BEHIND_PROXY: Undecided = {
+  undecided: 'User data sets a proxy, so the path that the node takes is not known.',
+};
+
+/** The first obstacle of a layer on the way to one destination. */
+export interface Blockage<L extends Layer> {
+  obstacle: Extract<Obstacle, { layer: L }>;
+  path: Path;
+  destination: Destination;
+  /** The destination's usual paths that this layer stands in. */
+  paths: Path[];
+  known: Known;
+  suspect: InstanceSuspect;
+}
+
+export type Wording = Pick<Verdict, 'summary' | 'evidence' | 'fix' | 'blames'>;
+
+/** Weighs what one layer does to all the node's destinations, and has the firmest blockage put into words. */
+export function judgeLayer<L extends Layer>(
+  layer: L,
+  known: Known,
+  suspect: InstanceSuspect,
+  describe: (blockage: Blockage<L>) => Wording,
+): Verdict | Undecided | undefined {
+  const destinations = destinationsOf(known, suspect).filter(({ paths }) => paths.length > 0 || layer !== 'allow-list');
+  if (destinations.length > 0 && known.boot?.usesProxy) return BEHIND_PROXY;
+
+  const [first, ...rest] = destinations
+    .flatMap((destination) => weigh(layer, destination) ?? [])
+    .sort((a, b) => CONFIDENCES.indexOf(a.confidence) - CONFIDENCES.indexOf(b.confidence));
+  if (!first) return gapOf(layer, destinations);
+
+  const { confidence, destination, notes, ...found } = first;
+  const { blames, evidence, ...words } = describe({ ...found, destination, known, suspect });
+  if (destination.stage === 'ready' && joinedSince(suspect, blames)) return undefined;
+  const others = rest.filter((other) => other.confidence === confidence).map((other) => other.destination.name);
+  return {
+    ...words,
+    confidence,
+    stage: destination.stage,
+    evidence: [...evidence, destination.why, ...notes, ...(others.length ? [`Also cut off: ${listOf(others)}`] : [])],
+    blames: settingsBehind(destination, blames),
+  };
+}
+
+function weigh<L extends Layer>(layer: L, destination: Destination) {
+  const inLayer = (obstacle: Obstacle): obstacle is Extract<Obstacle, { layer: L }> => obstacle.layer === layer;
+  const usual = destination.paths.filter(({ alternative }) => !alternative);
+  const paths = usual.filter(({ obstacles }) => obstacles.some(inLayer));
+  const found = paths.flatMap((path) => path.obstacles.filter(inLayer).map((obstacle) => ({ path, obstacle })));
+  const worst = found.find(({ obstacle }) => !obstacle.partial) ?? found[0];
+  if (!worst) return undefined;
+
+  const { caveat, doubt, symptom } = destination;
+  const open = destination.paths.filter((path) => !isStopped(path));
+  let confidence: Confidence = 'confirmed';
+  if (worst.obstacle.partial || open.length > 0 || (doubt && !symptom)) confidence = 'possible';
+  else if (doubt || caveat || paths.length < usual.length) confidence = 'likely';
+
+  const notes = [symptom, wayRound(open.filter((path) => !paths.includes(path))), doubt ?? caveat];
+  return { ...worst, paths, destination, confidence, notes: notes.filter((note) => note !== undefined) };
+}
+
+const ALTERNATIVES = {
+  'public-name':
+    'If its resolver gives it the public address, the node goes another way, which is not seen to be blocked',
+  'forwarded-name': "If DNS queries are forwarded to the cluster's VPC, the node uses the private endpoint instead",
+  ipv6: 'The path over IPv6 is not seen to be blocked',
+};
+
+function wayRound(open: Path[]): string | undefined {
+  const [first] = open;
+  if (!first) return undefined;
+  if (first.alternative) return ALTERNATIVES[first.alternative];
+  const labels = open.filter(({ alternative }) => !alternative).map(({ connection }) => connection.to.label);
+  return `The path to ${listOf(labels)} is not seen to be blocked, so some connections may succeed`;
+}
+
+function gapOf(layer: Layer, destinations: Destination[]): Undecided | undefined {
+  for (const { name, paths } of destinations) {
+    if (paths.length === 0) return { undecided: `The path to ${name} could not be worked out.` };
+    const usual = paths.filter(({ alternative }) => !alternative);
+    const gap = usual.flatMap(({ gaps }) => gaps).find(({ layers }) => layers.includes(layer));
+    if (gap) return { undecided: `On the way to ${name}: ${gap.reason}` };
+  }
+  return undefined;
+}
+
+/** A sibling clears a setting only if it had to go the same way. */
+export function settingsBehind({ stage }: Destination, blames: Setting[] | undefined): Setting[] | undefined {
+  if (!blames || stage === 'ready') return undefined;
+  return stage === 'aws-calls' ? [...blames, 'image', 'userData'] : blames;
+}
+
+/** An older Ready Node has its images already, and shows nothing about the path to them. */
+const joinedSince = ({ instance, siblings }: InstanceSuspect, blames: Setting[] = []): boolean =>
+  siblings.some(
+    (sibling) =>
+      sibling.launchedAt >= instance.launchedAt &&
+      sibling.subnetId === instance.subnetId &&
+      Boolean(sibling.publicIp) === Boolean(instance.publicIp) &&
+      (!blames.includes('securityGroups') ||
+        sibling.securityGroupIds.every((id) => instance.securityGroupIds.includes(id))),
+  );

@@ -1,0 +1,145 @@
+import type { Route } from '../../model/evidence/network.js';
+import { familyOf, NAT64_PREFIX } from '../../network/addresses.js';
+import type { Known, RouteFault } from '../../network/path.js';
+import { subnetById } from '../../network/places.js';
+import { tableOf, targetName } from '../../network/routes.js';
+import { type FixStep, fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { listOf } from '../../text/words.js';
+import { defineRule } from '../rule.js';
+import { type Blockage, judgeLayer, onThePath, type Wording } from './blocked.js';
+import { afterwards, enablePrivateAccess } from './wording.js';
+
+export const noRoute = defineRule({
+  id: 'network/no-route',
+  ...onThePath('routeTables', 'subnets'),
+  cause: 'No working route, followed hop by hop, leads to somewhere that the node must reach.',
+  why: 'A node must reach the API server, and often EC2 or EKS before it and ECR and S3 after. Routes are followed by longest prefix, through NAT gateways and their own subnets. A subnet with no default route is fine when private endpoints serve all of these. A transit gateway, peering connection, firewall or appliance cannot be followed, and is left unchecked.',
+  check: (known, suspect) => judgeLayer('route', known, suspect, describe),
+});
+
+function describe(blockage: Blockage<'route'>): Wording {
+  const { obstacle, destination, path, suspect, known } = blockage;
+  const { table, subnetId, byMainTable, behind } = obstacle;
+  const own = suspect.instance.subnetId;
+  const routes = table.routes.map((r) => `${r.destination} to ${r.target}${r.blackhole ? ' (blackhole)' : ''}`);
+  const viaPublicApi = destination.service === 'api' && path.connection.to.isPublic;
+  const couldGoPrivate = viaPublicApi && suspect.cluster.eks?.privateAccess === false;
+  return {
+    summary: `Subnet ${own} has no working route to ${destination.name}: ${faultText(obstacle)}.`,
+    evidence: [
+      ...(behind ? [`${tableOf(known, own)?.id} leads to NAT gateway ${behind.id}, which is in ${subnetId}`] : []),
+      byMainTable
+        ? `${subnetId} has no route table of its own, so it uses the VPC's main table, ${table.id}`
+        : `${subnetId} uses route table ${table.id}`,
+      `Routes in ${table.id}: ${listOf(routes, 8) || 'none'}`,
+    ],
+    fix: fixOf(
+      ...mend(blockage),
+      couldGoPrivate && 'Or keep the traffic inside the VPC by switching on the private endpoint:',
+      couldGoPrivate && enablePrivateAccess(suspect.cluster),
+      afterwards(destination.stage),
+    ),
+    blames: ['subnet'],
+  };
+}
+
+function faultText(obstacle: RouteFault): string {
+  const { table, behind, cidr } = obstacle;
+  const subject = behind ? `${table.id}, the route table of NAT gateway ${behind.id},` : `route table ${table.id}`;
+  if (!('route' in obstacle)) {
+    if (obstacle.fault === 'no-reply-route')
+      return `${subject} drops the replies, as its route to ${cidr} is a blackhole`;
+    return `${subject} has no ${cidr.endsWith('/0') ? 'default route' : `route to ${cidr}`}`;
+  }
+  const sends = `${subject} sends ${obstacle.route.destination} to ${targetName(obstacle.route)}`;
+  switch (obstacle.fault) {
+    case 'blackhole':
+      return `${sends}, which is gone or detached, so the route is a blackhole`;
+    case 'nat-down':
+      return `${sends}, whose state is ${obstacle.gateway.state}`;
+    case 'no-public-address':
+      return `${sends}, which carries nothing for an instance without a public address`;
+    case 'private-nat':
+      return `${sends}, which drops the traffic of a private NAT gateway`;
+    case 'nat-loop':
+      return `${sends}, so the traffic goes round in a loop and never meets an internet gateway`;
+    case 'not-connected':
+      return `${sends}, which does not lead to ${cidr} in the cluster's VPC`;
+  }
+}
+
+function mend({ obstacle, path, known, suspect }: Blockage<'route'>): FixStep[] {
+  const { table, subnetId, behind } = obstacle;
+  const { region } = suspect.cluster.scope;
+  const route = 'route' in obstacle ? obstacle.route : undefined;
+  const point = (cidr: string, flag: string, target: string): FixStep => ({
+    run: sh`aws ec2 ${table.routes.some((r) => r.destination === cidr) ? 'replace-route' : 'create-route'} --region ${region} --route-table-id ${table.id} ${destinationFlag(cidr)} ${cidr} ${flag} ${target}`,
+  });
+  const { to } = path.connection;
+
+  if (obstacle.fault === 'no-reply-route' || (to.subnetId && route)) {
+    const cidr = route?.destination ?? obstacle.cidr;
+    return [
+      'Point the route back at the VPC itself, or at the appliance that replaces its target:',
+      {
+        run: sh`aws ec2 replace-route --region ${region} --route-table-id ${table.id} ${destinationFlag(cidr)} ${cidr} --local-target`,
+      },
+    ];
+  }
+  if (!to.isPublic) {
+    const { vpcId, subnetIds = [] } = suspect.cluster.eks ?? {};
+    return [
+      `Launch the group in a subnet of ${vpcId}, such as ${listOf(subnetIds)}; or connect the two VPCs by peering or a transit gateway, with routes both ways.`,
+    ];
+  }
+
+  const cidr = route?.destination ?? obstacle.cidr;
+  if (to.family === 6 && to.cidr !== NAT64_PREFIX) {
+    return [`Route ${cidr} in ${table.id} to an egress-only internet gateway.`];
+  }
+  if (behind?.isPublic) {
+    const gateway = allRoutes(known).find((r) => r.target.startsWith('igw-') && !r.blackhole)?.target;
+    const shared = tableOf(known, suspect.instance.subnetId) === table;
+    const advice = `NAT gateway ${behind.id} must be in a subnet whose default route is an internet gateway.`;
+    if (shared)
+      return [
+        `${advice} Give ${subnetId} a route table of its own with that route, or make the gateway again in a public subnet.`,
+      ];
+    return gateway
+      ? [advice, point(cidr, '--gateway-id', gateway)]
+      : [`${advice} Attach one to the VPC and route ${cidr} to it.`];
+  }
+
+  const nat = workingNat(known, suspect.instance.zone);
+  if (obstacle.fault === 'no-public-address') {
+    return [
+      'Have the subnet give public addresses, unless the launch template or node class refuses them:',
+      { run: sh`aws ec2 modify-subnet-attribute --region ${region} --subnet-id ${subnetId} --map-public-ip-on-launch` },
+      `Or launch the group in a private subnet, behind ${nat ? `NAT gateway ${nat}` : 'a NAT gateway'}.`,
+    ];
+  }
+  if (obstacle.fault === 'private-nat') {
+    return [
+      `Route the node's subnet to a public NAT gateway${nat ? `, such as ${nat},` : ''} in place of ${behind?.id}.`,
+    ];
+  }
+  if (!nat) return [`Create a NAT gateway in a public subnet, and route ${cidr} in ${table.id} to it.`];
+  return [`Send the traffic to NAT gateway ${nat}:`, point(cidr, '--nat-gateway-id', nat)];
+}
+
+const destinationFlag = (cidr: string): string =>
+  familyOf(cidr) === 4 ? '--destination-cidr-block' : '--destination-ipv6-cidr-block';
+
+const allRoutes = ({ routeTables = [] }: Known): Route[] => routeTables.flatMap(({ routes }) => routes);
+
+/** One that itself leads to an internet gateway; in the node's zone, if there is one. */
+function workingNat(known: Known, zone: string | undefined): string | undefined {
+  const working = (known.natGateways ?? []).filter(
+    ({ state, isPublic, subnetId }) =>
+      state === 'available' &&
+      isPublic &&
+      (!subnetId || tableOf(known, subnetId)?.routes.some((r) => r.target.startsWith('igw-') && !r.blackhole)),
+  );
+  return (working.find(({ subnetId }) => subnetById(known, subnetId)?.zone === zone) ?? working[0])?.id;
+}
