@@ -1,0 +1,56 @@
+import type { Instance } from '../../model/fleet.js';
+import { iso } from '../../model/time.js';
+import { fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { shortNamesOf } from '../name/host-name.js';
+import { ABSENT_KINDS, isSilent } from '../node/states.js';
+import { defineRule } from '../rule.js';
+
+export const csrPending = defineRule({
+  id: 'auth/csr-pending',
+  stage: 'authenticate',
+  kinds: ABSENT_KINDS,
+  cause: "The node's client certificate request is not approved",
+  why: 'In a self-run cluster the kubelet cannot register until its client certificate is issued. OpenShift approves only machines that its Machine API made. A pending serving certificate does not stop registration, and EKS nodes ask for no client certificate.',
+  needs: ['certificateRequests'],
+  uses: ['boot'],
+  yieldsTo: ['name/mismatch'],
+  appliesTo: (suspect) => suspect.cluster.flavour !== 'eks' && isSilent(suspect),
+  check({ certificateRequests, boot }, { instance, node, cluster }) {
+    const own = certificateRequests
+      .filter(({ createdAt }) => createdAt >= instance.launchedAt && createdAt <= (instance.endedAt ?? Infinity))
+      .filter(({ nodeName }) => nodeName && isOwnName(nodeName, instance, node?.name ?? boot?.customNodeName))
+      .sort((a, b) => a.createdAt - b.createdAt);
+    const request = own.at(-1);
+    if (!request || request.state === 'approved') return;
+
+    const openShift = cluster.flavour === 'openshift';
+    const tool = openShift ? ['oc', 'adm'] : ['kubectl'];
+    const pending = request.state === 'pending';
+    return {
+      confidence: 'confirmed',
+      summary: `The client certificate request of ${request.nodeName} ${pending ? 'waits for approval' : 'was denied'}, so its kubelet cannot register.`,
+      evidence: [
+        `${request.name} was made at ${iso(request.createdAt)} by ${request.requestedBy}, and is ${request.state}`,
+        `It asks for user system:node:${request.nodeName}, which is ${instance.id}`,
+      ],
+      fix: fixOf(
+        pending
+          ? `If ${instance.id} is meant to join, approve the request, and then the serving request that follows it:`
+          : 'A denied request cannot be approved. See who denied it and why, then approve the next one that the kubelet makes:',
+        {
+          run: pending
+            ? sh`${tool} certificate approve ${request.name}`
+            : sh`${tool.slice(0, 1)} get csr ${request.name} -o yaml`,
+        },
+        openShift
+          ? 'OpenShift approves by itself only an instance with a Machine of the same name. If this one has a Machine, read the log of machine-approver in openshift-cluster-machine-approver.'
+          : "If requests should be approved without a person, check the approver and the bootstrap group's role bindings.",
+      ),
+    };
+  },
+});
+
+/** The domain may be the DHCP set's rather than EC2's. */
+const isOwnName = (name: string, instance: Instance, known: string | undefined): boolean =>
+  name === known || shortNamesOf(instance).includes(name.split('.')[0] ?? '');

@@ -1,0 +1,103 @@
+import type { AwsAuth, NodeRole } from '../../model/evidence/access.js';
+import { iamNameOf, pathlessArn, sameRole } from '../../model/role-arn.js';
+import type { InstanceSuspect } from '../../model/suspect.js';
+import { iso, MINUTE_MS } from '../../model/time.js';
+import { fixOf } from '../../text/fix.js';
+import { ABSENT_KINDS } from '../node/states.js';
+import { defineRule } from '../rule.js';
+import { awsAuthRow, createEntry, EDIT_AWS_AUTH } from './commands.js';
+import { describeRole, mayBeLockedOut, readsAwsAuth, readsEntries, rowFor, rowWithPath, sureOf } from './mapping.js';
+import { quoteLog, standingRefusal } from './refusals.js';
+
+/** A kubelet that is refused tries again within seconds, and logs arrive within minutes. */
+const CURRENT_MS = 10 * MINUTE_MS;
+
+export const roleNotMapped = defineRule({
+  id: 'auth/role-not-mapped',
+  stage: 'authenticate',
+  kinds: ABSENT_KINDS,
+  cause: "The node's role is in no mapping that the cluster's authentication mode reads",
+  why: 'EKS answers 401 to a role that has neither an access entry nor a row in aws-auth, and the console shows nothing of it. Letter case does not matter, and an access entry may include the role path.',
+  needs: ['nodeRole', 'accessEntry'],
+  uses: ['awsAuth', 'controlPlaneLog', 'boot'],
+  yieldsTo: ['auth/role-path-in-aws-auth', 'auth/stale-access-entry', 'auth/aws-auth-unreadable'],
+  appliesTo: mayBeLockedOut,
+  check({ nodeRole: role, accessEntry, awsAuth, controlPlaneLog, boot }, suspect) {
+    if (!role) return;
+    const { cluster, instance, now } = suspect;
+    const refusal = standingRefusal(controlPlaneLog, 'not-mapped');
+    const evidence = [describeRole(role, suspect), ...(refusal ? [quoteLog(refusal)] : [])];
+    const usesAwsAuth = readsAwsAuth(cluster);
+    const endedAt = instance.endedAt ?? now;
+
+    if (accessEntry || (usesAwsAuth && rowFor(role, awsAuth))) {
+      const madeAt = accessEntry?.createdAt;
+      const madeTooLate =
+        madeAt !== undefined && madeAt > endedAt && awsAuth !== undefined && !(usesAwsAuth && rowFor(role, awsAuth));
+      const refusedToTheEnd =
+        refusal && refusal.at > Math.max(endedAt - CURRENT_MS, instance.endedAt ? 0 : (madeAt ?? 0));
+      if (!madeTooLate && !refusedToTheEnd) return;
+      return {
+        confidence: 'likely',
+        summary: `Role ${role.name} was not mapped in cluster ${cluster.name} when ${instance.id} tried to join.`,
+        evidence: [
+          ...evidence,
+          madeAt ? `Its access entry was made at ${iso(madeAt)}` : 'aws-auth has a row for it now',
+        ],
+        fix: fixOf(
+          'The role is mapped now. Check that the next instance joins, and that nothing removes the mapping again.',
+        ),
+      };
+    }
+    if (usesAwsAuth && (awsAuth?.rolesProblem || rowWithPath(role, awsAuth))) return;
+    if (usesAwsAuth && awsAuth === undefined && !refusal)
+      return { undecided: `Role ${role.name} can be mapped only in aws-auth, which could not be read.` };
+
+    const lacks = [readsEntries(cluster) && 'no access entry', usesAwsAuth && 'no row in aws-auth'].filter(Boolean);
+    return {
+      confidence: refusal?.about === 'instance' ? 'confirmed' : sureOf(role),
+      summary:
+        awsAuth === undefined
+          ? `Cluster ${cluster.name} refuses role ${role.name} as not mapped.`
+          : `Role ${role.name} has ${lacks.join(' and ')}, so cluster ${cluster.name} refuses its nodes.`,
+      evidence: [
+        ...evidence,
+        `The authentication mode is ${cluster.eks?.authenticationMode}`,
+        ...(awsAuth === null && usesAwsAuth ? ['The cluster has no aws-auth ConfigMap'] : []),
+        ...(awsAuth ? nearMisses(role, awsAuth, suspect) : []),
+      ],
+      fix: readsEntries(cluster)
+        ? fixOf(
+            'Give the role an access entry. Running instances then join by themselves:',
+            ...createEntry(role, suspect, boot),
+          )
+        : fixOf(
+            `Add this row under mapRoles. Running instances then join by themselves: ${awsAuthRow(role, suspect, boot)}`,
+            awsAuth === null
+              ? { run: 'kubectl -n kube-system create configmap aws-auth --from-literal=mapRoles=' }
+              : undefined,
+            EDIT_AWS_AUTH,
+          ),
+      blames: refusal?.about === 'instance' ? undefined : ['role'],
+    };
+  },
+});
+
+/** What someone probably took for the role's mapping. */
+function nearMisses(role: NodeRole, awsAuth: AwsAuth, { cluster, instance }: InstanceSuspect): string[] {
+  if (!readsAwsAuth(cluster))
+    return rowFor(role, awsAuth) ? ['aws-auth has a row for the role, but this mode ignores aws-auth'] : [];
+  const names = [role.name, iamNameOf(instance.profileArn ?? role.arn)].map((name) => name.toLowerCase());
+  const misses = awsAuth.rows
+    .filter(({ arn }) => names.includes(iamNameOf(arn).toLowerCase()))
+    .map(({ arn, section, wrongKey }) => {
+      if (arn.includes(':instance-profile/'))
+        return `aws-auth names the instance profile ${arn} where the role belongs`;
+      if (wrongKey && sameRole(arn, role.arn))
+        return `Its row in ${section} lacks the key ${section === 'mapRoles' ? 'rolearn' : 'userarn'}, so it is skipped`;
+      return `aws-auth has ${arn}, which is not ${pathlessArn(role.arn)}`;
+    });
+  if (awsAuth.accounts.includes(cluster.scope.account))
+    misses.push('mapAccounts lists the account, but gives its roles no groups and no node name');
+  return misses;
+}

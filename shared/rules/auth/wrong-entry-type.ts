@@ -1,0 +1,96 @@
+import type { BootProfile } from '../../model/evidence/boot.js';
+import type { InstanceSuspect } from '../../model/suspect.js';
+import { fixOf } from '../../text/fix.js';
+import { ABSENT_KINDS } from '../node/states.js';
+import { defineRule, type Setting } from '../rule.js';
+import { recreateEntry } from './commands.js';
+import {
+  describeRole,
+  entryTypeFor,
+  mayBeLockedOut,
+  namingOf,
+  readsAwsAuth,
+  readsEntries,
+  rowFor,
+  sureOf,
+  WINDOWS_GROUP,
+} from './mapping.js';
+import { quoteRefusal } from './refusals.js';
+
+const NAMED_BY_DNS = ['EC2_LINUX', 'EC2_WINDOWS'];
+const NAMED_BY_SESSION = ['EC2', 'FARGATE_LINUX', 'HYBRID_LINUX'];
+
+interface Misfit {
+  because: string;
+  blames: Setting[];
+  /** It breaks the node in some other way than keeping it out. */
+  registers?: boolean;
+}
+
+export const wrongEntryType = defineRule({
+  id: 'auth/wrong-entry-type',
+  stage: 'authenticate',
+  kinds: ABSENT_KINDS,
+  cause: "The access entry's type does not fit the node",
+  why: 'The type fixes the user name and groups, and an entry overrides aws-auth. EC2_LINUX and EC2_WINDOWS name the user after the private DNS name; EC2, which Auto Mode needs, after the instance id. A Windows node with a Linux entry still registers, so that is only a hint.',
+  needs: ['nodeRole', 'accessEntry'],
+  uses: ['awsAuth', 'controlPlaneLog', 'boot'],
+  appliesTo: (suspect) => mayBeLockedOut(suspect) && readsEntries(suspect.cluster),
+  check({ nodeRole: role, accessEntry: entry, awsAuth, controlPlaneLog, boot }, suspect) {
+    const misfit = entry && misfitOf(entry.type, suspect, boot);
+    if (!role || !entry || !misfit) return;
+    const overridden = readsAwsAuth(suspect.cluster) && rowFor(role, awsAuth);
+    return {
+      confidence: misfit.registers ? 'possible' : sureOf(role),
+      summary: `Role ${role.name} has an access entry of type ${entry.type}, and these nodes need ${entryTypeFor(suspect, boot)}.`,
+      evidence: [
+        describeRole(role, suspect),
+        misfit.because,
+        ...(overridden ? ["The entry overrides the role's row in aws-auth"] : []),
+        ...quoteRefusal(controlPlaneLog, 'not-a-node', 'name-mismatch'),
+      ],
+      fix: fixOf(
+        "An entry's type cannot be changed, and a role has only one entry. If anything else signs in with this role, give these nodes a role of their own. Otherwise make the entry again:",
+        ...recreateEntry(entry, role, suspect, boot),
+      ),
+      blames: misfit.blames,
+    };
+  },
+});
+
+function misfitOf(type: string, suspect: InstanceSuspect, boot: BootProfile | undefined): Misfit | undefined {
+  const { instance, group } = suspect;
+  if (type === 'STANDARD')
+    return {
+      because: 'A STANDARD entry can give neither a system:node: user name nor the group system:nodes',
+      blames: ['role'],
+    };
+
+  const naming = namingOf(suspect, boot);
+  const blames: Setting[] = ['role', 'image', 'userData'];
+  if (naming === 'instance-id' && NAMED_BY_DNS.includes(type)) {
+    const namer = group.type === 'auto-mode' ? 'Auto Mode' : 'its user data';
+    return {
+      because: `${type} names the user after the private DNS name, but ${namer} names the node ${instance.id}`,
+      blames,
+    };
+  }
+  if (naming === 'private-dns' && NAMED_BY_SESSION.includes(type))
+    return {
+      because: `${type} names the user system:node:${instance.id}, but the node goes by its private DNS name`,
+      blames,
+    };
+  if (
+    type !== 'EC2' &&
+    !NAMED_BY_DNS.includes(type) &&
+    (naming !== 'instance-id' || group.type === 'auto-mode' || !NAMED_BY_SESSION.includes(type))
+  )
+    return { because: `${type} is for machines other than this cluster's own EC2 instances`, blames };
+  if (instance.platform === 'windows' && type === 'EC2_LINUX')
+    return {
+      because: `EC2_LINUX lacks the group ${WINDOWS_GROUP}, which kube-proxy needs on Windows`,
+      blames,
+      registers: true,
+    };
+  return undefined;
+}

@@ -1,0 +1,109 @@
+import type { AwsAuthRow } from '../../model/evidence/access.js';
+import type { BootProfile } from '../../model/evidence/boot.js';
+import type { Confidence } from '../../model/finding.js';
+import type { InstanceSuspect } from '../../model/suspect.js';
+import { fixOf } from '../../text/fix.js';
+import { ABSENT_KINDS } from '../node/states.js';
+import { defineRule, type Setting } from '../rule.js';
+import { awsAuthRow, EDIT_AWS_AUTH } from './commands.js';
+import { describeRole, mayBeLockedOut, namingOf, readsAwsAuth, rowFor, WINDOWS_GROUP } from './mapping.js';
+import { quoteLog, quoteRefusal, standingRefusal } from './refusals.js';
+
+interface Misfit {
+  confidence: Confidence;
+  /** Follows "aws-auth maps role NAME". */
+  fault: string;
+  blames: Setting[];
+}
+
+export const wrongNodeIdentity = defineRule({
+  id: 'auth/wrong-node-identity',
+  stage: 'authenticate',
+  kinds: ABSENT_KINDS,
+  cause: "The mapping's user name or groups do not fit the node",
+  why: 'A kubelet may register only as a member of system:nodes whose user name is system:node: and its own node name. Of two rows for one role, the last wins. It registers without system:bootstrappers.',
+  needs: ['nodeRole', 'accessEntry'],
+  uses: ['awsAuth', 'controlPlaneLog', 'boot'],
+  appliesTo: (suspect) => mayBeLockedOut(suspect) && readsAwsAuth(suspect.cluster),
+  check({ nodeRole: role, accessEntry, awsAuth, controlPlaneLog, boot }, suspect) {
+    if (!role || accessEntry) return;
+    const fix = fixOf(
+      `Leave the role one row under mapRoles, like this: ${awsAuthRow(role, suspect, boot)}`,
+      EDIT_AWS_AUTH,
+    );
+    if (awsAuth === undefined) {
+      const refusal = standingRefusal(controlPlaneLog, 'not-a-node');
+      if (!refusal) return { undecided: 'aws-auth could not be read.' };
+      return {
+        confidence: 'confirmed',
+        summary: `Role ${role.name} is mapped to user "${refusal.username}", who may not register a Node.`,
+        evidence: [describeRole(role, suspect), quoteLog(refusal)],
+        fix,
+      };
+    }
+
+    const row = rowFor(role, awsAuth);
+    const misfit = row && misfitOf(row, suspect, boot);
+    if (!row || !misfit) return;
+    const duplicates = awsAuth?.rows.filter((other) => other.arn.toLowerCase() === row.arn.toLowerCase()) ?? [];
+    return {
+      confidence: misfit.confidence === 'confirmed' && role.guessedFrom ? 'likely' : misfit.confidence,
+      summary: `aws-auth maps role ${role.name} ${misfit.fault}.`,
+      evidence: [
+        describeRole(role, suspect),
+        `Its row has user name "${row.username}" and groups [${row.groups.join(', ')}]`,
+        ...(duplicates.length > 1
+          ? [`The role has ${duplicates.length} rows, and only the last in mapRoles counts`]
+          : []),
+        ...quoteRefusal(controlPlaneLog, 'not-a-node', 'name-mismatch'),
+      ],
+      fix,
+      blames: misfit.blames,
+    };
+  },
+});
+
+function misfitOf({ username, groups }: AwsAuthRow, suspect: InstanceSuspect, boot?: BootProfile): Misfit | undefined {
+  // An administrator may register any Node under any name.
+  if (groups.includes('system:masters') && !(groups.includes('system:nodes') && username.startsWith('system:node:')))
+    return undefined;
+  if (!groups.includes('system:nodes'))
+    return {
+      confidence: 'confirmed',
+      fault: 'without the group system:nodes, so its nodes may not register',
+      blames: ['role'],
+    };
+  if (!username.startsWith('system:node:'))
+    return {
+      confidence: 'confirmed',
+      fault: `to user "${username}", which is not a node's user name`,
+      blames: ['role'],
+    };
+
+  const fault = nameFaultOf(username.slice('system:node:'.length), suspect, boot);
+  if (fault) return { confidence: 'confirmed', fault, blames: ['role', 'image', 'userData'] };
+  if (suspect.instance.platform === 'windows' && !groups.includes(WINDOWS_GROUP))
+    return {
+      confidence: 'possible',
+      fault: `without the group ${WINDOWS_GROUP}, which kube-proxy needs on Windows`,
+      blames: ['role', 'image'],
+    };
+  return undefined;
+}
+
+function nameFaultOf(template: string, suspect: InstanceSuspect, boot?: BootProfile): string | undefined {
+  const { id, privateDnsName } = suspect.instance;
+  const naming = namingOf(suspect, boot);
+  const dnsName = privateDnsName || '<private DNS name>';
+  const given = template
+    .replaceAll('{{EC2PrivateDNSName}}', dnsName)
+    .replace(/\{\{SessionName(Raw)?\}\}/g, id)
+    .replaceAll('{{AccountID}}', suspect.cluster.scope.account);
+  if (given === '' || /[{}]/.test(given))
+    return `to user "system:node:${template}", which the authenticator cannot fill in with a node's name`;
+  // With resource names, the private DNS name is the instance id and a domain, which a template can spell out.
+  if (!naming || (!privateDnsName && given.startsWith(`${id}.`))) return undefined;
+  if (given === (naming === 'instance-id' ? id : dnsName)) return undefined;
+  const own = naming === 'instance-id' ? 'instance id' : 'private DNS name';
+  return `to user system:node:${template}, but its nodes are named after their ${own}`;
+}

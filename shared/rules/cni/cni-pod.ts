@@ -1,0 +1,18 @@
+import type { TrailEvent } from '../../model/evidence/machine.js';
+import type { Cni, Warning } from '../../model/evidence/workloads.js';
+import type { Instance } from '../../model/fleet.js';
+import type { InstanceSuspect } from '../../model/suspect.js';
+import { lacksNetwork } from '../node/states.js';
+
+/** The node waits for a CNI's pod. Windows and Auto Mode nodes have their CNI built in. */
+export const runsCniPod = (suspect: InstanceSuspect): boolean =>
+  lacksNetwork(suspect) && suspect.instance.platform === 'linux' && suspect.group.type !== 'auto-mode';
+
+export const isPodOf = (cni: Cni, { kind, namespace, name }: Warning): boolean =>
+  kind === 'Pod' && namespace === cni.namespace && name.replace(/-[^-]*$/, '') === cni.name;
+
+/** A role of the CNI's own is shared by every node, and most of its calls name none. */
+export function concerns(call: TrailEvent, { id, launchedAt }: Instance): boolean {
+  const instances = call.resources.filter((resource) => resource.startsWith('i-'));
+  return call.at >= launchedAt && (instances.length === 0 || instances.includes(id));
+}

@@ -1,0 +1,52 @@
+import { isReady } from '../../model/fleet.js';
+import { fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { count, listOf } from '../../text/words.js';
+import { quoteNetworkComplaint } from '../node/states.js';
+import { defineRule } from '../rule.js';
+import { runsCniPod } from './cni-pod.js';
+
+export const cniMissing = defineRule({
+  id: 'cni/missing',
+  stage: 'ready',
+  kinds: ['not-ready'],
+  cause: 'No CNI is installed',
+  why: 'A node is NotReady until a CNI writes its configuration. Older nodes keep theirs, and stay Ready after the CNI is removed. Calico, Cilium and others count, in any namespace.',
+  needs: ['cnis'],
+  yieldsTo: ['cni/webhook-blocks-pods'],
+  appliesTo: runsCniPod,
+  check({ cnis }, suspect) {
+    if (cnis.some((cni) => cni.desired !== 0)) return;
+    const { cluster, node, nodes = [], members } = suspect;
+    const linux = new Set(members.filter((member) => member.platform === 'linux').map((member) => member.id));
+    const ready = nodes.filter((other) => isReady(other) && linux.has(other.instanceId ?? ''));
+    // Unless Auto Mode gave it one, a newer node that is Ready got a network from something that was not recognised.
+    const newerWorks = !cluster.eks?.autoMode && ready.some((other) => other.createdAt >= (node?.createdAt ?? 0));
+    const idle = cnis.map((cni) => `${cni.namespace}/${cni.name}`);
+    const [first] = cnis;
+    return {
+      confidence: newerWorks ? 'possible' : ready.length > 0 ? 'likely' : 'confirmed',
+      summary: first
+        ? `No CNI runs in cluster ${cluster.name}: DaemonSet ${listOf(idle)} selects no node.`
+        : `Cluster ${cluster.name} has no CNI, so new nodes get no pod network and stay NotReady.`,
+      evidence: [
+        first
+          ? `${listOf(idle)} should run on 0 nodes`
+          : 'No DaemonSet in any namespace is a known CNI or writes to /etc/cni/net.d',
+        ...quoteNetworkComplaint(suspect),
+        ...(ready.length > 0
+          ? [`Ready all the same, as nodes are that were given a network earlier: ${count(ready.length, 'node')}`]
+          : []),
+      ],
+      fix: first
+        ? fixOf('Install the CNI that was to replace it, or mend its node selector and affinity:', {
+            run: sh`kubectl -n ${first.namespace} edit daemonset ${first.name}`,
+          })
+        : cluster.eks
+          ? fixOf('Install the CNI that this cluster is meant to use. For the Amazon VPC CNI:', {
+              run: sh`aws eks create-addon --region ${cluster.scope.region} --cluster-name ${cluster.name} --addon-name vpc-cni`,
+            })
+          : fixOf('Install the CNI that this cluster is meant to use. The nodes then turn Ready by themselves.'),
+    };
+  },
+});

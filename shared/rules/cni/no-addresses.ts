@@ -1,0 +1,106 @@
+import type { TrailEvent } from '../../model/evidence/machine.js';
+import type { Subnet } from '../../model/evidence/network.js';
+import type { Cni } from '../../model/evidence/workloads.js';
+import type { InstanceSuspect } from '../../model/suspect.js';
+import { standingFailures } from '../../model/workload-actions.js';
+import { fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { count } from '../../text/words.js';
+import { quoteFailures } from '../iam/denial.js';
+import { quoteNetworkComplaint } from '../node/states.js';
+import { defineRule } from '../rule.js';
+import { concerns, runsCniPod } from './cni-pod.js';
+
+const PREFIX_ADDRESSES = 16;
+const SHORTAGES: Record<string, 'addresses' | 'prefixes' | 'interfaces'> = {
+  InsufficientFreeAddressesInSubnet: 'addresses',
+  InsufficientCidrBlocks: 'prefixes',
+  NetworkInterfaceLimitExceeded: 'interfaces',
+};
+
+export const noAddresses = defineRule({
+  id: 'cni/no-addresses',
+  stage: 'ready',
+  kinds: ['not-ready'],
+  cause: 'The CNI gets no address or prefix',
+  why: "The VPC CNI takes pod addresses from the subnet before it reports ready. With prefix delegation it needs a free /28, which a fragmented subnet lacks however many addresses are free. With custom networking, IPv6 or an overlay, the node's subnet may be full without harm.",
+  needs: ['cnis'],
+  uses: ['cniCalls', 'trail', 'subnet'],
+  appliesTo: runsCniPod,
+  check({ cnis, cniCalls, trail, subnet }, suspect) {
+    const { instance, cluster } = suspect;
+    const vpc = cnis.find((cni) => cni.vpc && cni.desired !== 0)?.vpc;
+    const isShort = (call: TrailEvent) => SHORTAGES[call.errorCode ?? ''] !== undefined;
+    const own = standingFailures(trail ?? [], isShort);
+    // Under a shared role another node's success, in another subnet, says nothing about this one.
+    const shared = cniCalls && cniCalls.identity.via !== 'node-role' ? cniCalls.calls : [];
+    const calls =
+      own.length > 0
+        ? own
+        : shared.filter((call) => isShort(call) && concerns(call, instance) && mayBeIn(call, vpc, suspect));
+    const full = subnet && isFull(subnet, vpc, suspect);
+    const shortage =
+      SHORTAGES[calls.at(-1)?.errorCode ?? ''] ??
+      (full ? (vpc?.prefixDelegation ? 'prefixes' : 'addresses') : undefined);
+    if (!shortage)
+      return vpc && !(subnet && cniCalls)
+        ? { undecided: "The subnet or the CNI's calls could not be read." }
+        : undefined;
+
+    const { region } = cluster.scope;
+    const place = vpc?.customNetworking ? "the subnet of the node's ENIConfig" : `subnet ${instance.subnetId}`;
+    // Addresses to spare here suggest that the shared role's failure was another subnet's.
+    const elsewhere =
+      shortage === 'addresses' &&
+      !vpc?.customNetworking &&
+      subnet !== undefined &&
+      subnet.freeAddresses >= 2 * PREFIX_ADDRESSES;
+    const seen = own.length > 0 || (calls.length > 0 && full);
+    return {
+      confidence: seen
+        ? 'confirmed'
+        : elsewhere || (calls.length === 0 && instance.hasCniMarks)
+          ? 'possible'
+          : 'likely',
+      summary: {
+        addresses: `The CNI gets no address for pods, because ${place} has none free.`,
+        prefixes: `The CNI gets no prefix for pods, because ${place} has no free /28 block.`,
+        interfaces: `The CNI gets no network interface for pods, because the account has reached its quota in ${region}.`,
+      }[shortage],
+      evidence: [
+        ...quoteFailures(calls),
+        ...(subnet && !vpc?.customNetworking
+          ? [`${subnet.id} (${subnet.cidr}) has ${count(subnet.freeAddresses, 'free address', 'free addresses')}`]
+          : []),
+        ...quoteNetworkComplaint(suspect),
+      ],
+      fix: {
+        addresses: fixOf(
+          'Move the group to a subnet with room, or add a CIDR block to the VPC for pods. To win addresses back now, have each node keep fewer spare:',
+          {
+            run: 'kubectl -n kube-system set env daemonset/aws-node WARM_IP_TARGET=2 MINIMUM_IP_TARGET=10',
+          },
+        ),
+        prefixes: fixOf(
+          'Move the group to a new subnet, and keep room for prefixes there with a subnet CIDR reservation. Single addresses scattered over a subnet leave no block whole.',
+        ),
+        interfaces: fixOf(
+          'Delete interfaces that are attached to nothing, or raise the VPC quota "Network interfaces per Region". This lists them:',
+          {
+            run: sh`aws ec2 describe-network-interfaces --region ${region} --filters Name=status,Values=available --query ${'NetworkInterfaces[].NetworkInterfaceId'}`,
+          },
+        ),
+      }[shortage],
+    };
+  },
+});
+
+function isFull(subnet: Subnet, vpc: Cni['vpc'], { cluster }: InstanceSuspect): boolean {
+  if (!vpc || vpc.customNetworking || cluster.eks?.ipFamily === 'ipv6') return false;
+  return subnet.freeAddresses < (vpc.prefixDelegation ? PREFIX_ADDRESSES : 1);
+}
+
+function mayBeIn({ resources }: TrailEvent, vpc: Cni['vpc'], { instance }: InstanceSuspect): boolean {
+  const subnets = resources.filter((resource) => resource.startsWith('subnet-'));
+  return vpc?.customNetworking === true || subnets.length === 0 || subnets.includes(instance.subnetId ?? '');
+}

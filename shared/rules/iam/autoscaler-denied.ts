@@ -1,0 +1,104 @@
+import type { WorkloadCalls } from '../../model/evidence/workloads.js';
+import type { Autoscaler, LaunchFault } from '../../model/fleet.js';
+import { iamNameOf } from '../../model/role-arn.js';
+import type { Suspect } from '../../model/suspect.js';
+import { iso } from '../../model/time.js';
+import { needsAction, standingDenials } from '../../model/workload-actions.js';
+import { fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { defineRule, type Verdict } from '../rule.js';
+import { denialOf, describeIdentity, liftDenial, mayNot, quoteFailures, readDenial } from './denial.js';
+
+const DENIED = /UnauthorizedOperation|AccessDenied|(not|n't) authorized to|AuthCheckFailed|^Unauthorized\b/;
+/** Karpenter falls back on built-in prices. */
+const OPTIONAL_ACTION = /^pricing:|:DescribeSpotPriceHistory$/;
+/** The cluster-autoscaler release that first made each call. */
+const NEEDED_FROM: Record<string, string> = {
+  'ec2:DescribeInstanceTypes': '1.23',
+  'eks:DescribeNodegroup': '1.23',
+  'autoscaling:DescribeScalingActivities': '1.24',
+  'ec2:DescribeImages': '1.25',
+  'ec2:GetInstanceTypesFromInstanceRequirements': '1.25',
+};
+
+export const autoscalerDenied = defineRule({
+  id: 'iam/autoscaler-denied',
+  stage: 'launch',
+  kinds: ['cannot-launch'],
+  cause: 'cluster-autoscaler or Karpenter is down or cannot launch, and its role is denied an action',
+  why: 'New releases make new calls, and a denial at start crashes the pod while the upgrade that installed it succeeds. No instance is at fault, since none is launched. Denials of other roles, and those followed by a success, do not count.',
+  needs: [],
+  uses: ['autoscalerCalls'],
+  appliesTo: ({ faults }) => faults.some(({ type }) => ['autoscaler-down', 'node-claim', 'node-class'].includes(type)),
+  check({ autoscalerCalls }, suspect) {
+    const verdicts = suspect.faults.flatMap((fault) => {
+      if (fault.type !== 'autoscaler-down') return refusedLaunch(fault, suspect) ?? [];
+      const found = autoscalerCalls?.[`${fault.autoscaler.namespace}/${fault.autoscaler.name}`];
+      return (found && crashed(fault.autoscaler, fault.at, found, suspect)) ?? [];
+    });
+    return (
+      verdicts[0] ??
+      (autoscalerCalls ? undefined : { undecided: "The autoscaler's calls could not be read from CloudTrail." })
+    );
+  },
+});
+
+function crashed(
+  autoscaler: Autoscaler,
+  downAt: number,
+  found: WorkloadCalls,
+  { cluster }: Suspect,
+): Verdict | undefined {
+  const { product, namespace, name, image } = autoscaler;
+  const { identity } = found;
+  const denied = standingDenials(found.calls).filter((call) => !OPTIONAL_ACTION.test(call.action));
+  const needed = denied.filter((call) => needsAction(product, call.action));
+  const calls = needed.length > 0 ? needed : denied;
+  if (calls.length === 0) return undefined;
+
+  const read = denialOf(calls);
+  const denial = identity.via === 'node-role' ? read : { ...read, roleName: iamNameOf(identity.roleArn) };
+  const newCalls =
+    product === 'cluster-autoscaler' && !denial.explicit ? denial.actions.filter((action) => NEEDED_FROM[action]) : [];
+  // On a node's role the caller may be any pod, and a refused token exchange may not say which role it was for.
+  const certain =
+    needed.length > 0 &&
+    identity.via !== 'node-role' &&
+    calls.some((call) => call.roleArn || call.resources.length > 0);
+  return {
+    confidence: certain ? 'confirmed' : 'likely',
+    summary: `${product === 'karpenter' ? 'Karpenter' : product} is down and adds no nodes to ${cluster.name}, because its role ${denial.roleName} ${mayNot(denial)}.`,
+    evidence: [
+      `Deployment ${namespace}/${name} (${image}) has had no available replica since ${iso(downAt)}`,
+      describeIdentity(identity),
+      ...quoteFailures(calls),
+      ...newCalls.map(
+        (action) =>
+          `cluster-autoscaler calls ${action} from release ${NEEDED_FROM[action]} on, so a policy written for an older one lacks it`,
+      ),
+    ],
+    fix: fixOf(...liftDenial(denial, cluster), 'Then restart it, rather than wait out its back-off:', {
+      run: sh`kubectl -n ${namespace} rollout restart ${`deployment/${name}`}`,
+    }),
+  };
+}
+
+/** Karpenter copies AWS's refusal into the conditions of its own objects. */
+function refusedLaunch(fault: LaunchFault, { cluster, group }: Suspect): Verdict | undefined {
+  const reports =
+    fault.type === 'node-claim'
+      ? [{ object: `NodeClaim ${fault.claim}`, ...fault }]
+      : fault.type === 'node-class'
+        ? fault.failing.map((condition) => ({ object: `${fault.kind} ${fault.nodeClass}`, ...condition }))
+        : [];
+  const report = reports.find(({ reason, message }) => DENIED.test(message) || DENIED.test(reason));
+  if (!report) return undefined;
+  const denial = readDenial(report.message);
+  const launcher = group.type === 'auto-mode' ? 'Auto Mode' : 'Karpenter';
+  return {
+    confidence: 'confirmed',
+    summary: `${launcher} cannot launch for ${group.name}, because its role${denial.roleName ? ` ${denial.roleName}` : ''} ${mayNot(denial)}.`,
+    evidence: [`${report.object} reports ${report.reason}: ${report.message}`],
+    fix: fixOf(...liftDenial(denial, cluster), `${launcher} tries again by itself.`),
+  };
+}

@@ -1,0 +1,84 @@
+import type { BootProfile, ConsoleLine } from '../../model/evidence/boot.js';
+import type { TrailEvent } from '../../model/evidence/machine.js';
+import type { Confidence } from '../../model/finding.js';
+import type { InstanceSuspect } from '../../model/suspect.js';
+import { standingFailures } from '../../model/workload-actions.js';
+
+/** What kops' nodeup and the in-tree cloud provider ask of AWS before a node registers. */
+const SELF_RUN_ACTIONS = [
+  'autoscaling:DescribeAutoScalingInstances',
+  'ec2:DescribeInstanceTypes',
+  'ec2:DescribeRegions',
+  'ec2:DescribeTags',
+  'kms:GenerateRandom',
+];
+
+interface BootFacts {
+  boot: BootProfile;
+  trail?: TrailEvent[];
+  console?: ConsoleLine[];
+}
+
+export interface FailedBootCalls {
+  confidence: Confidence;
+  /** From CloudTrail. Empty when only the console tells. */
+  calls: TrailEvent[];
+  line?: ConsoleLine;
+  action: string;
+}
+
+/** Whether booting depends on the action. `undefined` when it may. */
+function dependsOn(action: string, boot: BootProfile, { cluster, group }: InstanceSuspect): boolean | undefined {
+  if (group.type === 'auto-mode') return false;
+  if (action === 'ec2:DescribeInstances') return boot.callsDescribeInstances;
+  if (action === 'eks:DescribeCluster') return cluster.flavour === 'eks' && boot.callsDescribeCluster;
+  const kops = cluster.flavour === 'kops' || boot.bootstrapper === 'kops';
+  return kops && SELF_RUN_ACTIONS.includes(action) ? undefined : false;
+}
+
+/** The calls that booting depends on, and that ended in this way with no success after. */
+export function failedBootCalls(
+  outcome: 'denied' | 'throttled',
+  { boot, trail = [], console: lines = [] }: BootFacts,
+  suspect: InstanceSuspect,
+): FailedBootCalls | undefined {
+  const matters = (action: string) => dependsOn(action, boot, suspect) !== false;
+  const calls = standingFailures(trail, (call) => call.outcome === outcome && matters(call.action));
+  const last = calls.at(-1);
+  const complaints = lines.slice(lines.findLastIndex(({ sign }) => sign === 'finished') + 1);
+  const shown = complaints
+    .filter(({ sign }) => sign === outcome)
+    .map((line) => ({ line, action: actionIn(line.text) }))
+    .findLast(({ action }) => action && (last ? action === last.action : matters(action)));
+
+  if (!last) {
+    const worked = trail.some((call) => call.action === shown?.action && call.outcome === 'ok');
+    if (!shown?.action || worked || suspect.kind !== 'never-registered') return undefined;
+    return { confidence: outcome === 'denied' ? 'confirmed' : 'likely', calls, line: shown.line, action: shown.action };
+  }
+
+  const succeeded = (action: string, from = 0) =>
+    trail.some((call) => call.action === action && call.outcome === 'ok' && call.at >= from);
+  const found = (confidence: Confidence) => ({ confidence, calls, line: shown?.line, action: last.action });
+  // The bootstrapper runs only at boot. On a node that has worked since, the caller is some pod or agent.
+  const rebooted = suspect.node !== undefined && suspect.instance.launchedAt > suspect.node.createdAt;
+  if (suspect.kind !== 'never-registered' && !rebooted) return found('possible');
+  if (succeeded(last.action))
+    return succeeded('sts:GetCallerIdentity') ? undefined : found(complaints.length > 0 ? 'likely' : 'possible');
+  if (shown || dependsOn(last.action, boot, suspect)) return found('confirmed');
+  // A verified token shows that the kubelet started, so the boot went on without the call.
+  return found(succeeded('sts:GetCallerIdentity', calls[0]?.at) ? 'possible' : 'likely');
+}
+
+function actionIn(text: string): string | undefined {
+  if (/\bDescribeInstances\b/.test(text)) return 'ec2:DescribeInstances';
+  if (/\bDescribeCluster\b/.test(text)) return 'eks:DescribeCluster';
+  return SELF_RUN_ACTIONS.find((action) => text.includes(action.replace(/^.*:/, '')));
+}
+
+export const purposeOf = (action: string): string =>
+  action === 'ec2:DescribeInstances'
+    ? "to learn the node's name"
+    : action === 'eks:DescribeCluster'
+      ? "to learn the cluster's endpoint and certificate"
+      : 'to configure the node';

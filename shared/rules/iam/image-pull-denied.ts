@@ -1,0 +1,90 @@
+import type { BootProfile } from '../../model/evidence/boot.js';
+import type { TrailEvent } from '../../model/evidence/machine.js';
+import type { Cni, Warning } from '../../model/evidence/workloads.js';
+import type { Confidence } from '../../model/finding.js';
+import type { InstanceSuspect } from '../../model/suspect.js';
+import { iso } from '../../model/time.js';
+import { standingDenials } from '../../model/workload-actions.js';
+import { fixOf } from '../../text/fix.js';
+import { isPodOf } from '../cni/cni-pod.js';
+import { lacksNetwork, quoteNetworkComplaint } from '../node/states.js';
+import { defineRule } from '../rule.js';
+import { denialOf, liftDenial, mayNot, quoteFailures, readDenial } from './denial.js';
+
+const LOG_IN = 'ecr:GetAuthorizationToken';
+const PULL_ACTION = /^ecr:(GetAuthorizationToken|BatchGetImage|GetDownloadUrlForLayer|BatchCheckLayerAvailability)$/;
+const ECR_HOST = /\.dkr[.-]ecr[.-]/;
+const REFUSED =
+  /no basic auth credentials|authorization failed|401 Unauthorized|403 Forbidden|not authorized|pull access denied/i;
+/** What a node pulls before it can be Ready. */
+const SYSTEM_REPOSITORY = /pause|amazon-k8s-cni|aws-network-policy-agent|kube-proxy/;
+
+export const imagePullDenied = defineRule({
+  id: 'iam/image-pull-denied',
+  stage: 'ready',
+  kinds: ['not-ready', 'never-registered'],
+  cause: 'The node may not pull from ECR',
+  why: "The CNI's image comes from ECR, and AL2 pulls the pause image before the kubelet starts. A denial on an application's repository keeps no node from being Ready.",
+  needs: ['boot'],
+  uses: ['trail', 'cnis', 'systemWarnings', 'nodeRole'],
+  appliesTo: (suspect) => suspect.kind === 'never-registered' || lacksNetwork(suspect),
+  check({ boot, trail, cnis, systemWarnings, nodeRole }, suspect) {
+    const calls = standingDenials(trail ?? []).filter(
+      (call) => PULL_ACTION.test(call.action) && isForSystemImage(call, cnis),
+    );
+    const warning = systemWarnings?.findLast((candidate) => refusesCniImage(candidate, cnis ?? [], suspect));
+    if (calls.length === 0 && !warning) return trail ? undefined : { undecided: 'CloudTrail could not be read.' };
+
+    const read =
+      calls.length > 0 ? denialOf(calls) : readDenial(warning?.message ?? '', { action: 'ecr:BatchGetImage' });
+    const denial = { ...read, roleName: read.roleName ?? nodeRole?.name };
+    const role = denial.roleName ? `role ${denial.roleName}` : 'its role';
+    const early = suspect.kind === 'never-registered';
+    return {
+      confidence: early ? beforeKubelet(boot, trail ?? []) : afterKubelet(calls, warning, cnis),
+      stage: early ? 'aws-calls' : undefined,
+      summary: `The node cannot pull ${early ? 'the pause image' : "the CNI's image"} from ECR, because ${role} ${calls.length > 0 ? mayNot(denial) : 'is refused'}.`,
+      evidence: [
+        ...quoteFailures(calls),
+        ...(warning ? [`Pod ${warning.namespace}/${warning.name}, ${iso(warning.at)}: ${warning.message}`] : []),
+        ...quoteNetworkComplaint(suspect),
+      ],
+      fix: fixOf(
+        ...liftDenial(denial, suspect.cluster, 'AmazonEC2ContainerRegistryPullOnly'),
+        early
+          ? 'Then replace the instances that did not join.'
+          : 'The kubelet keeps trying, so the nodes then turn Ready by themselves.',
+      ),
+    };
+  },
+});
+
+function isForSystemImage(call: TrailEvent, cnis: readonly Cni[] = []): boolean {
+  const repository = /:repository\/([\w./-]*\w)/.exec([call.errorMessage, ...call.resources].join(' '))?.[1];
+  return (
+    !repository || SYSTEM_REPOSITORY.test(repository) || cnis.some(({ image }) => image.includes(`/${repository}`))
+  );
+}
+
+const refusesCniImage = (warning: Warning, cnis: readonly Cni[], { node }: InstanceSuspect): boolean =>
+  node !== undefined &&
+  warning.at >= node.createdAt &&
+  (warning.host ?? node.name) === node.name &&
+  cnis.some((cni) => isPodOf(cni, warning)) &&
+  ECR_HOST.test(warning.message) &&
+  REFUSED.test(warning.message);
+
+function beforeKubelet({ os }: BootProfile, trail: readonly TrailEvent[]): Confidence {
+  const kubeletRan = trail.some((call) => call.action === 'sts:GetCallerIdentity');
+  return !kubeletRan && (os === 'al2' || os === 'bottlerocket') ? 'likely' : 'possible';
+}
+
+function afterKubelet(
+  calls: readonly TrailEvent[],
+  warning: Warning | undefined,
+  cnis: readonly Cni[] | undefined,
+): Confidence {
+  if (warning) return calls.length > 0 ? 'confirmed' : 'likely';
+  if (cnis && !cnis.some(({ image }) => ECR_HOST.test(image))) return 'possible';
+  return cnis && calls.some((call) => call.action === LOG_IN) ? 'confirmed' : 'likely';
+}

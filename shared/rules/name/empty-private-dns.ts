@@ -1,0 +1,178 @@
+import type { ControlPlaneEvent } from '../../model/evidence/access.js';
+import type { BootProfile, ConsoleLine } from '../../model/evidence/boot.js';
+import type { TrailEvent } from '../../model/evidence/machine.js';
+import type { VpcDns } from '../../model/evidence/network.js';
+import { isGone, minorOf } from '../../model/fleet.js';
+import type { InstanceSuspect } from '../../model/suspect.js';
+import { iso } from '../../model/time.js';
+import { type FixStep, fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { count } from '../../text/words.js';
+import { namingOf } from '../auth/mapping.js';
+import { quoteLog, standingRefusal } from '../auth/refusals.js';
+import { terminateInstance } from '../node/replace.js';
+import { ABSENT_KINDS, isSilent } from '../node/states.js';
+import { defineRule, type Verdict } from '../rule.js';
+
+/** A healthy boot makes one or two. */
+const MANY_CALLS = 4;
+/** From 1.26 the bootstrapper finds the name, and waits for one. Before, the kubelet asked once. */
+const FIRST_MINOR_THAT_WAITS = 26;
+
+export const emptyPrivateDns = defineRule({
+  id: 'name/empty-private-dns',
+  stage: 'authenticate',
+  kinds: ABSENT_KINDS,
+  cause: 'The node, or its user, has an empty name',
+  why: 'EC2 can answer with an empty PrivateDnsName just after launch (kubernetes/cloud-provider-aws#635). A kubelet or an authenticator that keeps that answer is refused for good, though the instance has its name by then. CloudTrail never records the answer, so without logs there is often only a hint.',
+  needs: [],
+  uses: ['controlPlaneLog', 'trail', 'console', 'boot', 'vpcDns'],
+  yieldsTo: [
+    'auth/no-instance-role',
+    'auth/wrong-node-identity',
+    'network/vpc-dns',
+    'iam/node-call-denied',
+    'iam/node-call-throttled',
+    'iam/cluster-role-denied',
+  ],
+  appliesTo: isSilent,
+  check({ controlPlaneLog, trail, console: lines, boot, vpcDns }, suspect) {
+    const refusal = standingRefusal(controlPlaneLog, 'empty-name');
+    if (refusal) return seenInLog(refusal, trail ?? [], suspect);
+    if (namingOf(suspect, boot) === 'instance-id' || boot?.nodeName === 'custom') return;
+    const verdict =
+      stillEmpty(suspect, vpcDns) ??
+      (suspect.kind === 'never-registered'
+        ? (keptAsking(trail ?? [], lines ?? [], suspect) ??
+          (controlPlaneLog?.length ? undefined : askedOnce(trail ?? [], boot, vpcDns, suspect)))
+        : undefined);
+    if (verdict || trail || controlPlaneLog) return verdict;
+    return { undecided: "Neither CloudTrail nor the control plane's logs could be read." };
+  },
+});
+
+const ownLookups = (trail: readonly TrailEvent[]) => trail.filter((call) => call.action === 'ec2:DescribeInstances');
+
+function replacement(suspect: InstanceSuspect, why: string): FixStep[] {
+  if (isGone(suspect.instance)) return ['The instance is gone. Its replacement asks for its name afresh.'];
+  return [`${why} Replace the instance:`, terminateInstance(suspect)];
+}
+
+const PREVENT =
+  'To rule it out for good, name nodes after their instance id: on AL2023, the NodeConfig feature gate InstanceIdNodeName, with a role whose access entry has type EC2.';
+
+function seenInLog(refusal: ControlPlaneEvent, trail: readonly TrailEvent[], suspect: InstanceSuspect): Verdict {
+  const { id, privateDnsName, launchedAt } = suspect.instance;
+  const ofUser = refusal.username === 'system:node:';
+  const answered = ownLookups(trail).filter((call) => call.outcome === 'ok');
+  return {
+    confidence: refusal.about === 'instance' ? 'confirmed' : 'likely',
+    summary: ofUser
+      ? `${id} signs in as "system:node:", with no name: EC2 had no PrivateDnsName for it yet when the authenticator asked, and the empty answer was cached.`
+      : `The kubelet on ${id} has an empty node name: EC2 had no PrivateDnsName for it yet when it asked.`,
+    evidence: [
+      quoteLog(refusal),
+      privateDnsName
+        ? `EC2 reports ${privateDnsName} now. The name can lag the launch, which was at ${iso(launchedAt)}`
+        : 'EC2 reports no private DNS name for it now',
+      ...(answered.length > 0
+        ? [
+            `CloudTrail shows ${count(answered.length, 'successful DescribeInstances call')} by the instance, as for a healthy node: it does not record what EC2 answered`,
+          ]
+        : []),
+      'This is the race in kubernetes/cloud-provider-aws#635',
+    ],
+    fix: fixOf(
+      ...replacement(
+        suspect,
+        ofUser
+          ? 'The control plane caches the name by instance id, so restarting the kubelet or rebooting does not help.'
+          : 'The kubelet keeps the name that it started with.',
+      ),
+      PREVENT,
+    ),
+  };
+}
+
+function stillEmpty(suspect: InstanceSuspect, vpcDns: VpcDns | undefined): Verdict | undefined {
+  const { instance, cluster } = suspect;
+  if (instance.state !== 'running' || instance.privateDnsName !== '') return undefined;
+  const unnamedVpc = vpcDns && !vpcDns.dnsHostnames ? vpcDns.vpcId : undefined;
+  return {
+    confidence: cluster.flavour === 'eks' ? 'confirmed' : 'likely',
+    stage: 'aws-calls',
+    summary: `EC2 reports no private DNS name for ${instance.id}, so the node has no name to register under.`,
+    evidence: [
+      `It has run since ${iso(instance.launchedAt)}, and DescribeInstances still gives an empty PrivateDnsName`,
+      ...(unnamedVpc ? [`${unnamedVpc} has DNS host names switched off`] : []),
+    ],
+    fix: fixOf(
+      unnamedVpc !== undefined && 'Switch on DNS host names:',
+      unnamedVpc !== undefined && {
+        run: sh`aws ec2 modify-vpc-attribute --region ${cluster.scope.region} --vpc-id ${unnamedVpc} --enable-dns-hostnames`,
+      },
+      ...replacement(suspect, 'The bootstrapper waits only a few minutes for a name.'),
+    ),
+  };
+}
+
+/** The console cannot tell an empty answer from a denied or lost call. CloudTrail can. */
+function keptAsking(
+  trail: readonly TrailEvent[],
+  lines: readonly ConsoleLine[],
+  suspect: InstanceSuspect,
+): Verdict | undefined {
+  const calls = ownLookups(trail);
+  const answered = calls.filter((call) => call.outcome === 'ok');
+  const [first, last] = [answered[0], calls.at(-1)];
+  if (!first || last?.outcome !== 'ok') return undefined;
+  if (trail.some((call) => call.action === 'sts:GetCallerIdentity' && call.at >= last.at)) return undefined;
+
+  const complainedAt = lines.findLastIndex((line) => line.sign === 'no-private-dns-name');
+  if (lines.findLastIndex((line) => line.sign === 'finished') > complainedAt) return undefined;
+  const complaint = lines[complainedAt];
+  const many = answered.length >= MANY_CALLS;
+  if (!complaint && !many) return undefined;
+  // One complaint and then a failure of another kind: the name came, and something else went wrong.
+  const otherFailure = lines.slice(complainedAt + 1).some((line) => line.sign !== 'failed');
+  const shown = complaint ?? lines.find((line) => line.sign === 'failed');
+  return {
+    confidence: !shown || otherFailure ? 'possible' : complaint && many ? 'confirmed' : 'likely',
+    stage: 'aws-calls',
+    summary: `${suspect.instance.id} kept asking EC2 for its private DNS name and was answered, so the answers seem to have been empty.`,
+    evidence: [
+      `${count(answered.length, 'DescribeInstances call')} by the instance succeeded between ${iso(first.at)} and ${iso(last.at)}; the bootstrapper repeats a call that worked only while PrivateDnsName is empty`,
+      ...(shown ? [`Console: ${shown.text}`] : []),
+    ],
+    fix: fixOf(...replacement(suspect, 'The bootstrapper does not run again.'), PREVENT),
+  };
+}
+
+function askedOnce(
+  trail: readonly TrailEvent[],
+  boot: BootProfile | undefined,
+  vpcDns: VpcDns | undefined,
+  suspect: InstanceSuspect,
+): Verdict | undefined {
+  const { cluster, instance } = suspect;
+  const inTree = (minorOf(cluster.version) ?? Infinity) < FIRST_MINOR_THAT_WAITS;
+  if (cluster.flavour !== 'eks' || !inTree || boot?.bootstrapper === 'nodeadm') return undefined;
+  if (!trail.some((call) => call.action === 'sts:GetCallerIdentity' && call.outcome === 'ok')) return undefined;
+  const logging = JSON.stringify({ clusterLogging: [{ types: ['audit', 'authenticator'], enabled: true }] });
+  return {
+    confidence: 'possible',
+    summary: `${instance.id} reached the API server and did not register. On Kubernetes ${cluster.version} an empty PrivateDnsName at boot does that and leaves no other trace.`,
+    evidence: [
+      'CloudTrail shows its token being verified, but never records what DescribeInstances answered',
+      ...(vpcDns && !vpcDns.domainName
+        ? [`The DHCP options of ${vpcDns.vpcId} have no domain-name, which also leaves a node without a name`]
+        : []),
+    ],
+    fix: fixOf(
+      'Look for "system:node:" with nothing after it in the kubelet\'s journal. With these logs on, Rollcall can tell by itself:',
+      {
+        run: sh`aws eks update-cluster-config --region ${cluster.scope.region} --name ${cluster.name} --logging ${logging}`,
+      },
+    ),
+  };
+}

@@ -1,0 +1,180 @@
+import type { AwsAuthRow, ControlPlaneEvent } from '../../model/evidence/access.js';
+import type { BootProfile } from '../../model/evidence/boot.js';
+import type { VpcDns } from '../../model/evidence/network.js';
+import type { InstanceSuspect } from '../../model/suspect.js';
+import { type FixStep, fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { rowFor } from '../auth/mapping.js';
+import { quoteLog, standingRefusal } from '../auth/refusals.js';
+import { ABSENT_KINDS, isSilent } from '../node/states.js';
+import { defineRule, type Undecided, type Verdict } from '../rule.js';
+import { defaultDomain, nameProblem, shortNamesOf } from './host-name.js';
+
+export const nameMismatch = defineRule({
+  id: 'name/mismatch',
+  stage: 'authenticate',
+  kinds: ABSENT_KINDS,
+  cause: 'The name asked for is invalid, or not the one authenticated',
+  why: 'A kubelet may touch only the Node that its user is named after. A custom DHCP domain breaks that only where the host name is used: kops before Kubernetes 1.24, AL2 1.26 before v20230501, and OpenShift if the domain makes the name invalid. Current EKS AMIs override the host name, and work with any domain.',
+  needs: ['boot'],
+  uses: ['controlPlaneLog', 'vpcDns', 'nodeRole', 'accessEntry', 'awsAuth'],
+  yieldsTo: ['auth/wrong-entry-type', 'auth/wrong-node-identity'],
+  appliesTo: isSilent,
+  check({ boot, controlPlaneLog, vpcDns, nodeRole, accessEntry, awsAuth }, suspect) {
+    const refusal = standingRefusal(controlPlaneLog, 'name-mismatch', 'invalid-name');
+    if (refusal) return seenInLog(refusal, vpcDns, suspect);
+    // A Node that exists, or did, got past its name.
+    if (suspect.kind !== 'never-registered') return;
+    if (boot.nodeName === 'custom') {
+      const row = nodeRole && !accessEntry ? rowFor(nodeRole, awsAuth) : undefined;
+      return overridden(boot.customNodeName, row, suspect);
+    }
+    return fromDhcpDomain(boot, vpcDns, suspect);
+  },
+});
+
+function seenInLog(refusal: ControlPlaneEvent, vpcDns: VpcDns | undefined, suspect: InstanceSuspect): Verdict {
+  const { instance, cluster } = suspect;
+  const asked = refusal.nodeName ?? 'another name';
+  const own = refusal.username?.replace(/^system:node:/, '');
+  const domain = customDomainOf(vpcDns, suspect);
+  const fromDhcp =
+    vpcDns && domain && [asked, own].some((name) => name?.endsWith(`.${firstOf(domain)}`) || name?.endsWith(domain));
+  return {
+    confidence: 'confirmed',
+    summary:
+      refusal.refusal === 'invalid-name'
+        ? `The kubelet on ${instance.id} asks for the name "${asked}", which is not valid for a Node.`
+        : `The kubelet on ${instance.id} asks for Node ${asked}, but is authenticated as ${own} and may register only that.`,
+    evidence: [quoteLog(refusal), ...(fromDhcp ? [describeDhcp(vpcDns, cluster.scope.region)] : [])],
+    fix: fromDhcp
+      ? fixOf(
+          'Move the group to a current AMI, which takes the node name from EC2 whatever the domain.',
+          ...restoreDomain('Or give', vpcDns, suspect),
+        )
+      : fixOf(
+          `Remove the host name override from the user data, so that the kubelet goes by ${own ?? 'its private DNS name'}. Then replace the instances.`,
+        ),
+  };
+}
+
+function overridden(
+  name: string | undefined,
+  row: AwsAuthRow | undefined,
+  { cluster, instance }: InstanceSuspect,
+): Verdict | Undecided | undefined {
+  if (name === undefined)
+    return { undecided: 'The user data overrides the node name with a value that cannot be worked out.' };
+  // The kubelet puts its name in lower case.
+  const asked = name.toLowerCase();
+  const problem = nameProblem(asked);
+  const fits =
+    [instance.privateDnsName, instance.id].includes(asked) ||
+    row?.username === `system:node:${asked}` ||
+    row?.groups.includes('system:masters');
+  if (!problem && (fits || cluster.flavour !== 'eks')) return undefined;
+  return {
+    confidence: problem || instance.privateDnsName ? 'confirmed' : 'likely',
+    summary: problem
+      ? `The user data names the node "${name}", which ${problem} and is not valid for a Node.`
+      : `The user data names the node ${name}, but EKS lets an instance register only under the name that EC2 gives it.`,
+    evidence: [
+      `The kubelet's host name override is "${name}"`,
+      ...(instance.privateDnsName ? [`EC2 names ${instance.id} ${instance.privateDnsName}`] : []),
+    ],
+    fix: fixOf(
+      'Remove the host name override from the user data, and tell nodes apart by a label. Then replace the instances.',
+    ),
+    blames: ['userData'],
+  };
+}
+
+function fromDhcpDomain(
+  boot: BootProfile,
+  vpcDns: VpcDns | undefined,
+  suspect: InstanceSuspect,
+): Verdict | Undecided | undefined {
+  const { cluster, instance } = suspect;
+  const kops = cluster.flavour === 'kops' || boot.bootstrapper === 'kops';
+  const openShift = cluster.flavour === 'openshift';
+  const byHostName = boot.nodeName === 'host-name';
+  // A kops cluster whose version is unknown may be old enough.
+  if (!byHostName && !(kops && boot.nodeName === undefined)) return undefined;
+  if (!vpcDns) return { undecided: "The node goes by its host name, and the VPC's DHCP options could not be read." };
+  const domain = customDomainOf(vpcDns, suspect);
+  if (!domain) return undefined;
+
+  const [short] = shortNamesOf(instance);
+  const evidence = [describeDhcp(vpcDns, cluster.scope.region)];
+  if (!kops && cluster.flavour !== 'eks' && !boot.inTreeProvider) {
+    // OpenShift takes the option as it stands. Elsewhere the system takes the first domain, and the kubelet lowers its case.
+    const hostName = openShift ? `${short}.${domain}` : `${short}.${firstOf(domain)}`.toLowerCase();
+    const problem = nameProblem(hostName);
+    if (!problem) return undefined;
+    return {
+      confidence: 'likely',
+      summary: `The DHCP domain "${domain}" of ${vpcDns.vpcId} gives instances a host name that ${problem}, which is not valid for a Node.`,
+      evidence: [...evidence, `The kubelet on ${instance.id} goes by its host name, "${hostName}"`],
+      fix: fixOf(...restoreDomain('Give', vpcDns, suspect)),
+      blames: ['image'],
+    };
+  }
+
+  const hostName = `${short}.${firstOf(domain)}`;
+  const awsName = instance.privateDnsName || `${short}.${defaultDomain(cluster.scope.region)}`;
+  const names = `${instance.id} calls itself ${hostName}, and EC2 calls it ${awsName}`;
+  if (!kops)
+    return {
+      confidence: 'likely',
+      summary: `The kubelet goes by its host name, which the DHCP domain ${domain} makes differ from the name that AWS knows the node by.`,
+      evidence: [...evidence, names, ...(boot.amiRelease ? [`The AMI is release v${boot.amiRelease}`] : [])],
+      fix: fixOf(
+        'Move the group to a current AMI with no host name override: it takes the node name from EC2 whatever the domain.',
+        ...restoreDomain('Or give', vpcDns, suspect),
+      ),
+      blames: ['image', 'userData'],
+    };
+  return {
+    confidence: byHostName ? 'likely' : 'possible',
+    summary: `${vpcDns.vpcId} hands out the DHCP domain ${domain}, and before Kubernetes 1.24 a kops node cannot register unless its host name is the one that EC2 gives it.`,
+    evidence: [
+      ...evidence,
+      names,
+      "kops issues the kubelet's certificate for the host name, while the AWS cloud provider asks for a Node under EC2's name, and a kubelet may touch only its own Node",
+      `The cluster runs ${cluster.version ? `Kubernetes ${cluster.version}` : 'an unknown version'}. The kubelet's journal should say "can only access CSINode with the same name as the requesting node" (kubernetes/kops#13934)`,
+    ],
+    fix: fixOf(
+      'Move to kops and Kubernetes 1.24 or later, which name nodes after their instance id and work with any domain.',
+      ...restoreDomain('Until then, give', vpcDns, suspect),
+      {
+        run: sh`kops rolling-update cluster --name ${cluster.name} --instance-group ${suspect.group.name} --cloudonly --force --yes`,
+      },
+    ),
+    blames: ['image'],
+  };
+}
+
+const firstOf = (domains: string): string => domains.trim().split(/\s+/)[0] ?? '';
+
+function customDomainOf(vpcDns: VpcDns | undefined, { cluster }: InstanceSuspect): string | undefined {
+  const domain = vpcDns?.domainName;
+  return domain && domain !== defaultDomain(cluster.scope.region) ? domain : undefined;
+}
+
+const describeDhcp = ({ dhcpOptionsId, vpcId, domainName }: VpcDns, region: string): string =>
+  `DHCP option set ${dhcpOptionsId} of ${vpcId} has domain-name "${domainName}"; EC2's own is ${defaultDomain(region)}`;
+
+function restoreDomain(lead: string, { vpcId, nameServers }: VpcDns, { cluster }: InstanceSuspect): FixStep[] {
+  const { region } = cluster.scope;
+  const options = [
+    `Key=domain-name,Values=${defaultDomain(region)}`,
+    `Key=domain-name-servers,Values=${nameServers.join(',') || 'AmazonProvidedDNS'}`,
+  ];
+  return [
+    `${lead} the VPC a DHCP option set with EC2's own domain, and replace the instances. This changes the search domain of everything in ${vpcId}:`,
+    {
+      run: sh`id=$(aws ec2 create-dhcp-options --region ${region} --dhcp-configurations ${options} --query DhcpOptions.DhcpOptionsId --output text)`,
+    },
+    { run: sh`aws ec2 associate-dhcp-options --region ${region} --vpc-id ${vpcId} --dhcp-options-id "$id"` },
+  ];
+}

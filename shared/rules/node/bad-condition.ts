@@ -1,0 +1,46 @@
+import { badConditions } from '../../roll-call/node-health.js';
+import { fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { listOf } from '../../text/words.js';
+import { defineRule } from '../rule.js';
+import { drainNode, terminateInstance } from './replace.js';
+import { describeCondition, isSilent } from './states.js';
+
+const ADVICE: Record<string, string> = {
+  MemoryPressure: 'Set memory requests that match what the pods use, or reserve more memory for the system.',
+  DiskPressure: 'Find what fills the disk (images, logs or emptyDir volumes), or give the group a larger volume.',
+  PIDPressure: "Find the pod that leaks processes, and set the kubelet's podPidsLimit.",
+};
+
+export const badCondition = defineRule({
+  id: 'node/bad-condition',
+  stage: 'ready',
+  kinds: ['degraded', 'not-ready'],
+  cause: 'Pressure, or a condition from the monitoring agent or the problem detector',
+  why: "The EKS monitoring agent's conditions are healthy when True; the kubelet's pressure conditions and node-problem-detector's when False. Unknown types are ignored.",
+  needs: [],
+  yieldsTo: ['cni/*', 'iam/cni-denied', 'iam/image-pull-denied', 'node/host-impaired'],
+  check(_, suspect) {
+    const { node, kind } = suspect;
+    const conditions = node ? badConditions(node) : [];
+    if (!node || conditions.length === 0) return;
+    const named = conditions.map(({ type, status, reason }) => `${type}=${status}${reason ? ` (${reason})` : ''}`);
+    const advice = conditions.flatMap(({ type }) => ADVICE[type] ?? []);
+    // On a NotReady node this one only repeats that the network is not up.
+    const onlyEchoes = conditions.every(({ type }) => type === 'NetworkUnavailable');
+    return {
+      confidence: kind === 'degraded' ? 'confirmed' : onlyEchoes ? 'possible' : 'likely',
+      summary: `Node ${node.name} reports ${listOf(named)}.`,
+      evidence: conditions.map(describeCondition),
+      fix:
+        advice.length === conditions.length && !isSilent(suspect)
+          ? fixOf(...advice, 'This shows what runs there:', { run: sh`kubectl describe node ${node.name}` })
+          : fixOf(
+              ...advice,
+              'Move its pods away and replace the instance:',
+              !isSilent(suspect) && drainNode(node.name),
+              terminateInstance(suspect),
+            ),
+    };
+  },
+});

@@ -1,0 +1,49 @@
+import { iso } from '../../model/time.js';
+import { fixOf } from '../../text/fix.js';
+import { defineRule } from '../rule.js';
+import { terminateInstance } from './replace.js';
+import { ABSENT_KINDS, isSilent } from './states.js';
+
+const CHECKS = {
+  system: { title: 'system', meaning: 'the host that it runs on has failed' },
+  'attached-ebs': { title: 'attached EBS', meaning: 'one of its volumes completes no I/O' },
+  instance: { title: 'instance', meaning: 'its operating system does not answer' },
+};
+
+export const hostImpaired = defineRule({
+  id: 'node/host-impaired',
+  stage: 'launch',
+  kinds: ABSENT_KINDS,
+  cause: 'EC2 status checks fail',
+  why: 'A failed host or volume, or a hung operating system, silences the kubelet. Checks that are still initialising, and events that are only scheduled, are no cause.',
+  needs: ['instanceStatus'],
+  check({ instanceStatus: status }, suspect) {
+    // A failed host fails the other checks too.
+    const worst = (['system', 'attached-ebs', 'instance'] as const).find((check) =>
+      status?.impaired.some((failed) => failed.check === check),
+    );
+    if (!status || !worst) return;
+    return {
+      confidence: isSilent(suspect)
+        ? worst === 'instance'
+          ? 'likely'
+          : 'confirmed'
+        : worst === 'attached-ebs'
+          ? 'likely'
+          : 'possible',
+      summary: `${suspect.instance.id} fails EC2's ${CHECKS[worst].title} status check: ${CHECKS[worst].meaning}.`,
+      evidence: [
+        ...status.impaired.map(
+          ({ check, since }) => `The ${CHECKS[check].title} status is impaired${since ? `, since ${iso(since)}` : ''}`,
+        ),
+        ...status.events.map((event) => `EC2 has scheduled ${event}`),
+      ],
+      fix: fixOf(
+        worst === 'instance'
+          ? 'If this recurs, read the console output for a kernel panic or exhausted memory, and reserve more memory for the system. Replace the instance:'
+          : "The fault is on AWS's side. Replace the instance:",
+        terminateInstance(suspect),
+      ),
+    };
+  },
+});

@@ -1,0 +1,27 @@
+import { type Condition, readyCondition } from '../../model/fleet.js';
+import type { Suspect } from '../../model/suspect.js';
+import { iso } from '../../model/time.js';
+
+/** The findings in which the control plane may be hearing nothing from the kubelet. */
+export const ABSENT_KINDS = ['never-registered', 'left-cluster', 'not-ready'] as const;
+
+/** There is no Node, or its kubelet has stopped posting its status. */
+export const isSilent = ({ node }: Suspect): boolean =>
+  !node || (readyCondition(node)?.status ?? 'Unknown') === 'Unknown';
+
+/** The condition by which a running kubelet says that it has no pod network. */
+export function networkComplaint({ node }: Suspect): Condition | undefined {
+  const ready = node && readyCondition(node);
+  // Without a message, a missing network is by far the commonest reason, and each rule has its own proof.
+  const blamesNetwork = ready?.status === 'False' && /^$|network|cni/i.test(ready.message);
+  return blamesNetwork ? ready : undefined;
+}
+
+export const lacksNetwork = (suspect: Suspect): boolean => networkComplaint(suspect) !== undefined;
+
+export const describeCondition = ({ type, status, reason, message, since }: Condition): string =>
+  [`${type} has been ${status} since ${iso(since)}`, reason && ` (${reason})`, message && `: ${message}`].join('');
+
+/** As lines of evidence. */
+export const quoteNetworkComplaint = (suspect: Suspect): string[] =>
+  [networkComplaint(suspect)].flatMap((condition) => (condition ? [describeCondition(condition)] : []));

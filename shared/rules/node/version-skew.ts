@@ -1,0 +1,36 @@
+import { skewOf } from '../../roll-call/node-health.js';
+import { fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { count } from '../../text/words.js';
+import { defineRule } from '../rule.js';
+
+export const versionSkew = defineRule({
+  id: 'node/version-skew',
+  stage: 'ready',
+  kinds: ['degraded', 'not-ready'],
+  cause: 'The kubelet is outside the supported skew',
+  why: 'A kubelet may never be newer than the API server, and at most three minor versions older (two before 1.28). This is a support policy: such a node registers, and often works.',
+  needs: [],
+  check(_, { node, cluster, group, kind, instance }) {
+    const skew = node && skewOf(node, cluster.version);
+    if (!node || !skew) return;
+    const gap = `${count(Math.abs(skew.behind), 'minor version')} ${skew.behind < 0 ? 'ahead of' : 'behind'}`;
+    const { managed } = group;
+    const updatable = managed && managed.amiType !== 'CUSTOM' && skew.behind > 0;
+    return {
+      confidence: kind === 'degraded' ? 'confirmed' : 'possible',
+      summary: `The kubelet of ${node.name} is ${gap} the control plane, which is unsupported.`,
+      evidence: [
+        `The kubelet is ${node.kubeletVersion}, from ${instance.imageId}, and the control plane ${cluster.version}`,
+        skew.behind < 0
+          ? 'A kubelet may never be newer than the API server'
+          : `It may be at most ${count(skew.allowed, 'minor version')} older`,
+      ],
+      fix: updatable
+        ? fixOf('Update the node group:', {
+            run: sh`aws eks update-nodegroup-version --region ${cluster.scope.region} --cluster-name ${cluster.name} --nodegroup-name ${managed.name}`,
+          })
+        : fixOf(`Move ${group.name} to an AMI for Kubernetes ${cluster.version}, and replace its nodes.`),
+    };
+  },
+});
