@@ -19,7 +19,7 @@ export function trackFaults(): FindFault {
         candidate.call === call &&
         pagesBefore >= (candidate.afterPages ?? 0) &&
         (fired.get(candidate) ?? 0) < (candidate.times ?? Infinity) &&
-        (candidate.only === undefined || request().includes(candidate.only)),
+        [candidate.only ?? []].flat().every((text) => request().includes(text)),
     );
     if (fault) fired.set(fault, (fired.get(fault) ?? 0) + 1);
     return fault;

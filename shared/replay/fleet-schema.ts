@@ -24,7 +24,7 @@ const faults = list({
   message: text.optional(),
   times: z.int().min(0).optional(),
   afterPages: z.int().min(0).optional(),
-  only: text.optional(),
+  only: z.union([text, z.array(text)], { error: 'must be text, or a list of texts' }).optional(),
 });
 
 const ec2 = section({

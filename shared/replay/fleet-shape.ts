@@ -22,8 +22,8 @@ export interface Fault {
   /** Without it, always. */
   times?: number;
   afterPages?: number;
-  /** Only requests that hold this text, in their parameters as JSON or in their Kubernetes path. */
-  only?: string;
+  /** Only requests that hold this text, or all of these, in their parameters as JSON or in their Kubernetes path. */
+  only?: string | string[];
 }
 
 export type FleetRole = Omit<Printed<iam.Role>, 'AssumeRolePolicyDocument'> & {

@@ -8,7 +8,7 @@ import { type FindFault, statusOf } from './faults.js';
 import type { Fault, KubeObject } from './fleet-shape.js';
 import { entryOf, notImplemented, type Place, pageOf, pagesBefore } from './operation.js';
 
-export const KINDS_BY_RESOURCE: Record<string, string> = {
+const KINDS_BY_RESOURCE: Record<string, string> = {
   nodes: 'Node',
   pods: 'Pod',
   configmaps: 'ConfigMap',

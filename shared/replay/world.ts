@@ -17,7 +17,7 @@ import { elbOperations } from './services/elb.js';
 import { iamOperations } from './services/iam.js';
 import { logsOperations } from './services/logs.js';
 
-export const OPERATIONS: Partial<Record<Service, Operations>> = {
+const OPERATIONS: Partial<Record<Service, Operations>> = {
   autoscaling: autoScalingOperations,
   cloudtrail: cloudTrailOperations,
   ec2: ec2Operations,
@@ -28,6 +28,8 @@ export const OPERATIONS: Partial<Record<Service, Operations>> = {
   organizations: organizationsOperations,
   sts: stsOperations,
 };
+
+export const isReplayed = (service: Service, name: string): boolean => !!entryOf(OPERATIONS[service], name);
 
 /** As many as against live AWS. */
 const MAX_ATTEMPTS = 4;
@@ -63,8 +65,7 @@ const CLIENT_SETTINGS = {
 export const accountOfCall = (target: Target, input: Record<string, unknown>): string | undefined =>
   target.service === 'sts' && typeof input.RoleArn === 'string' ? input.RoleArn.split(':')[4] : target.account;
 
-export const tokenOfCall = (input: Record<string, unknown>): unknown =>
-  input.NextToken ?? input.nextToken ?? input.Marker;
+const tokenOfCall = (input: Record<string, unknown>): unknown => input.NextToken ?? input.nextToken ?? input.Marker;
 
 /** Answers the real SDK clients and the Kubernetes reader from the fleet, which it reads afresh on each call. */
 export function replayWorld(fleet: Fleet, clock: Clock = standingClock(Date.parse(fleet.now))): World {

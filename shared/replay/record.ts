@@ -1,0 +1,167 @@
+import { toCallError } from '../aws/classify.js';
+import type { SdkClient, Target } from '../aws/session.js';
+import { VERSION_PATH } from '../kubernetes/reads.js';
+import type { KubeResponse } from '../kubernetes/transport.js';
+import type { FailureKind } from '../model/errors.js';
+import type { Cluster, Scope } from '../model/fleet.js';
+import type { World } from '../sweep/ports.js';
+import { excerpt } from '../text/redact.js';
+import type { Fault, Fleet, FleetAccount, FleetRegion } from './fleet-shape.js';
+import { parseKubePath } from './kubernetes.js';
+import { KEEPERS, upsert } from './recording/keepers.js';
+import { KUBE_FIELDS } from './recording/kubernetes-fields.js';
+import { accountOfCall, isReplayed } from './world.js';
+
+export interface Recording {
+  world: World;
+  /** What has been read so far. `scopes` adds the accounts' names, and the regions of an account that could not be entered. */
+  fleet(scopes?: readonly Scope[]): Fleet;
+}
+
+type Fields = Record<string, unknown>;
+type Failure = Pick<Fault, 'error' | 'message'>;
+
+/** Parameters that differ between a call and its replay. */
+const UNSTABLE = /token|marker|time$|^(MaxResults|MaxRecords|limit|RoleArn|RoleSessionName)$/i;
+
+/** The errors that the replay turns back into each kind of failure to reach a cluster. */
+const ERRORS_BY_KIND: Partial<Record<FailureKind, string>> = {
+  unreachable: 'timeout',
+  'no-credentials': 'CredentialsProviderError',
+  unauthorized: 'InvalidClientTokenId',
+  denied: 'AccessDenied',
+  throttled: 'Throttling',
+};
+
+/** Passes every call through, and keeps enough of the answers, and of the failures, to replay them. */
+export function recordWorld(world: World): Recording {
+  const startedAt = world.aws.clock.now();
+  const accounts: Record<string, FleetAccount> = {};
+  /** By request, its last outcome if that was a failure. One that a retry mended changed no finding. */
+  const failures = new Map<FleetAccount | FleetRegion, Map<string, Fault>>();
+  let caller: string | undefined;
+
+  function placeOf({ account: id, region: name, accountName }: Omit<Scope, 'partition'>) {
+    const account = accounts[id] ?? {};
+    const region = account.regions?.[name] ?? {};
+    accounts[id] = Object.assign(account, accountName && { name: excerpt(accountName) }, {
+      regions: { ...account.regions, [name]: region },
+    });
+    return { account, region };
+  }
+
+  function settle(owner: FleetAccount | FleetRegion, request: Pick<Fault, 'call' | 'only'>, failure?: Failure) {
+    const known = failures.get(owner) ?? new Map<string, Fault>();
+    failures.set(owner, known);
+    if (failure) known.set(JSON.stringify(request), { ...request, ...failure });
+    else known.delete(JSON.stringify(request));
+  }
+
+  function noteAws(target: Target, name: string, input: Fields, outcome: { output: Fields } | { error: unknown }) {
+    const call = `${target.service}:${name}`;
+    if (call === 'sts:GetCallerIdentity' && 'output' in outcome) caller ??= String(outcome.output.Account);
+    const id = accountOfCall(target, input) ?? caller;
+    // Which accounts and regions there are is in the file's own frame.
+    if (!id || !isReplayed(target.service, name) || /^organizations:|GetCallerIdentity|DescribeRegions/.test(call))
+      return;
+
+    const error = 'error' in outcome ? toCallError(call, outcome.error) : undefined;
+    if (error?.kind === 'skipped') return;
+    const failure = error && { error: error.code ?? 'Error', message: error.message };
+    if (call === 'sts:AssumeRole') {
+      accounts[id] ??= {};
+      return settle(accounts[id], { call }, failure);
+    }
+    const place = placeOf({ account: id, region: target.region });
+    const only = Object.entries(input)
+      .filter(([key, value]) => value !== undefined && !UNSTABLE.test(key))
+      .map(([key, value]) => JSON.stringify({ [key]: value }).slice(1, -1));
+    settle(place.region, { call, only }, failure);
+    if ('output' in outcome) KEEPERS[call]?.({ ...place, input, output: outcome.output });
+    // The name was listed, so the replay must list it too, to fail in the same way.
+    else if (call === 'eks:DescribeCluster' || call === 'eks:DescribeNodegroup')
+      KEEPERS[call]?.({ ...place, input, output: { cluster: input, nodegroup: input } });
+  }
+
+  function watch(client: SdkClient, target: Target): void {
+    world.aws.intercept?.(client, target);
+    client.middlewareStack.add(
+      (next, { commandName = '' }) =>
+        async (args) => {
+          const name = commandName.replace(/Command$/, '');
+          const result = await next(args).catch((error: unknown) => {
+            noteAws(target, name, args.input, { error });
+            throw error;
+          });
+          noteAws(target, name, args.input, result);
+          return result;
+        },
+      { step: 'initialize', priority: 'low' },
+    );
+  }
+
+  function servedBy(cluster: Cluster) {
+    const { region } = placeOf(cluster.scope);
+    region.kubernetes = { [cluster.name]: {}, ...region.kubernetes };
+    return { region, served: region.kubernetes[cluster.name] ?? {}, call: `kubernetes:${cluster.name}` };
+  }
+
+  function noteKubernetes(cluster: Cluster, path: string, { status, body }: KubeResponse): void {
+    const { region, served, call } = servedBy(cluster);
+    const { pathname, apiVersion, kind = '', name } = parseKubePath(path);
+    const answer = objectIn(body);
+    const failure = failureOf(status, answer, !name && pathname !== VERSION_PATH);
+    settle(region, { call, only: pathname }, failure);
+    if (failure || !answer) return;
+    if (pathname === VERSION_PATH) served.version = excerpt(String(answer.gitVersion ?? ''));
+    for (const raw of name ? [answer] : ((answer.items ?? []) as Fields[])) {
+      const object = KUBE_FIELDS[kind]?.(raw) as { metadata?: Fields } | undefined;
+      const key = `${kind}/${object?.metadata?.namespace}/${object?.metadata?.name}`;
+      if (object) upsert(served, 'objects', key, { apiVersion, kind, ...object });
+    }
+  }
+
+  function noteUnreached(cluster: Cluster, path: string | undefined, thrown: unknown): never {
+    const { kind, message } = toCallError('kubernetes:connect', thrown);
+    // A self-run cluster with no entry in the file is one without credentials.
+    if (kind === 'no-credentials' && cluster.flavour !== 'eks' && !path) throw thrown;
+    const { region, call } = servedBy(cluster);
+    settle(region, { call, only: path?.split('?')[0] }, { error: ERRORS_BY_KIND[kind] ?? 'Error', message });
+    throw thrown;
+  }
+
+  return {
+    world: {
+      aws: { ...world.aws, intercept: watch },
+      async connect(cluster, aws) {
+        placeOf(cluster.scope);
+        const transport = await world.connect(cluster, aws).catch((error) => noteUnreached(cluster, undefined, error));
+        return async (path) => {
+          const response = await transport(path).catch((error) => noteUnreached(cluster, path, error));
+          noteKubernetes(cluster, path, response);
+          return response;
+        };
+      },
+    },
+    fleet(scopes = []) {
+      for (const scope of scopes) placeOf(scope);
+      for (const [owner, known] of failures) owner.faults = known.size > 0 ? [...known.values()] : undefined;
+      return JSON.parse(JSON.stringify({ version: 1, now: new Date(startedAt), accounts }));
+    },
+  };
+}
+
+function failureOf(status: number, answer: Fields | undefined, isList: boolean): Failure | undefined {
+  if (status !== 200)
+    return { error: status, message: typeof answer?.message === 'string' ? excerpt(answer.message) : undefined };
+  if (!answer || (isList && answer.items !== null && !Array.isArray(answer.items)))
+    return { error: 'Error', message: 'The answer was not what was asked for.' };
+}
+
+function objectIn(body: string): Fields | undefined {
+  try {
+    return JSON.parse(body) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
