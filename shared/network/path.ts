@@ -140,5 +140,9 @@ export const together = (...parts: Findings[]): Findings => ({
 
 export const isStopped = ({ obstacles }: Findings): boolean => obstacles.some((obstacle) => !obstacle.partial);
 
+/** The node's own subnet has no route at all to the destination. */
+export const isIsolated = ({ obstacles }: Findings): boolean =>
+  obstacles.some((obstacle) => obstacle.layer === 'route' && obstacle.fault === 'missing' && !obstacle.behind);
+
 /** A filter that lets this much through has only carved out exceptions, such as one host or the RDP port. */
 export const NEARLY_ALL = 0.9;

@@ -10,6 +10,7 @@ import {
   type EndpointFault,
   type Findings,
   gapIn,
+  isIsolated,
   type Known,
   type Obstacle,
   type Path,
@@ -104,8 +105,9 @@ function publicPaths(client: Client, service: AwsService, endpoints: VpcEndpoint
     return [{ connection, ...together(...filters, byPolicy(client, service, gateway)) }];
   }
 
-  const isolated = path.obstacles.some((o) => o.layer === 'route' && o.fault === 'missing' && !o.behind);
-  if (!isolated || !table || (endpoints.length === 0 && !usesEndpoints(known))) return [path];
+  if (!table)
+    return [{ connection, ...together(path, gapIn(['endpoint'], `The routes of ${subnetId} are not known.`)) }];
+  if (!isIsolated(path) || (endpoints.length === 0 && !usesEndpoints(known))) return [path];
   return [{ connection, ...blockedBy(unusable(known, table, endpoints)) }];
 }
 

@@ -7,6 +7,7 @@ import {
   type Connection,
   type Findings,
   gapIn,
+  isIsolated,
   isStopped,
   type Known,
   type Layer,
@@ -47,8 +48,7 @@ export function trace(known: Known, connection: Connection, publicIps: Sender['p
 
   const onward = leave(known, connection, { subnetId: from.subnetId ?? '', publicIps, gateways: [] });
   // A subnet with no way out is often closed by its filters too, on purpose: those are then not the fault.
-  const isolated = onward.obstacles.some((o) => o.layer === 'route' && o.fault === 'missing' && !o.behind);
-  if (isolated) return onward;
+  if (isIsolated(onward)) return onward;
   return { ...onward, ...together(egress, crossSubnet(known, from.subnetId ?? '', 'client', connection), onward) };
 }
 
@@ -105,6 +105,8 @@ function follow(
   }
 
   if (!to.isPublic) return blockedBy({ ...at, fault: 'not-connected', route });
+  // Only a NAT gateway translates, so an IPv6 default route does not serve the prefix.
+  if (to.cidr === NAT64_PREFIX) return blockedBy({ ...at, fault: 'missing' });
   if (to.family === 6) return { ...CLEAR, exit: { addresses: [from.label] } };
   if (behind && !behind.isPublic) return blockedBy({ ...at, fault: 'private-nat', route });
   if (sender.publicIps === 'unknown') return gapIn(beyond, 'EC2 no longer says whether it had a public address.');
