@@ -4,9 +4,9 @@ import { type Document, isMap, isNode, isSeq, LineCounter, parseDocument } from 
 import { InputError, messageOf } from '../model/errors.js';
 import { coerce, foldKey } from './coerce.js';
 import { configText } from './config-text.js';
-import { formsOf, settingsJsonSchema } from './json-schema.js';
+import { formsOf, jsonSchemaOf } from './json-schema.js';
 import { parseSettings } from './parse-settings.js';
-import type { Settings } from './settings.js';
+import { type Settings, settingsSchema } from './settings.js';
 
 /** A file under a near name is read too: to ignore it would deploy the defaults without a word. */
 const FILE_NAME = /^rollcall[._-]config\.(ya?ml|json)(\.txt)?$/i;
@@ -54,7 +54,7 @@ export function parseConfigFile(bytes: Uint8Array, file: string): Settings {
   if (fault) {
     throw new InputError(`${at(fault.pos[0])}: ${YAML_HINTS[fault.code] ?? `not valid YAML: ${fault.message}`}.`);
   }
-  const input = coerce(contentOf(document, file), formsOf(settingsJsonSchema()));
+  const input = coerce(contentOf(document, file), formsOf(jsonSchemaOf(settingsSchema)));
   return parseSettings(input, (path) => at(offsetOf(document.contents, path)));
 }
 

@@ -1,14 +1,11 @@
 import * as z from 'zod';
-import { settingsSchema } from './settings.js';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 type Subschema = JsonSchema | boolean | JsonSchema[] | (JsonSchema | boolean)[] | undefined;
 
-/** The settings as they are written. Editors use it, and so does the loader, to know what each value is meant to be. */
-export const settingsJsonSchema = (): JsonSchema => ({
-  title: 'Rollcall configuration',
-  ...z.toJSONSchema(settingsSchema, { io: 'input', target: 'draft-7' }),
-});
+/** Values as they are written. Editors use this, and so does the loader, to know what each value is meant to be. */
+export const jsonSchemaOf = (schema: z.ZodType): JsonSchema =>
+  z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
 
 /** The forms that a value may take: the members of a union, or the one schema. */
 export function formsOf(schema: Subschema): JsonSchema[] {

@@ -17,7 +17,7 @@ export const stackSettingsSchema = z.strictObject({
   alarmEmails: z
     .array(z.email('must be an email address'))
     .optional()
-    .describe('Who is told when Rollcall itself fails. Without it, every address under `alerts`.'),
+    .describe('Who is told when Rollcall itself fails. Without it, `alerts.email`.'),
   permissionsBoundary: z
     .string()
     .regex(/^([\w+=,.@-]+\/)*[\w+=,.@-]{1,128}$/, 'must be the name of a managed policy, with any path, not its ARN')

@@ -1,0 +1,95 @@
+import { Aws, Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import { type CfnFunction, Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
+import { LogGroup } from 'aws-cdk-lib/aws-logs';
+import { Construct } from 'constructs';
+import { secretsOf } from '../shared/config/alert-settings.js';
+import { ENVIRONMENT } from '../shared/config/deployment.js';
+import type { Settings } from '../shared/config/settings.js';
+import { AUDITOR_ROLE_NAME } from '../shared/model/names.js';
+import { codeOf, PLATFORM } from './bundles.js';
+import type { FunctionName } from './permissions/actions.js';
+import type { ResourceArns } from './permissions/statements.js';
+import { withoutTokens } from './props.js';
+import { arnOf, createRole } from './role.js';
+
+/** Audit runs two million times a month for a fleet of 60 accounts, so its memory is most of the bill. */
+export const SHAPES = {
+  dispatch: { memoryMb: 512, timeoutSeconds: 60, does: 'Queues the accounts and regions that are due a sweep.' },
+  audit: { memoryMb: 512, timeoutSeconds: 120, does: 'Takes the roll of one account in one region.' },
+  notify: { memoryMb: 512, timeoutSeconds: 60, does: 'Publishes the alerts that are due.' },
+  deliver: { memoryMb: 256, timeoutSeconds: 60, does: 'Posts alerts to Slack and PagerDuty.' },
+  api: { memoryMb: 1024, timeoutSeconds: 28, does: 'Answers the findings API.' },
+} satisfies Record<FunctionName, object>;
+
+export type Functions = Record<FunctionName, LambdaFunction>;
+
+export interface Wiring {
+  settings: Settings;
+  key?: IKey;
+  arns: ResourceArns<string>;
+  tableName: string;
+  queueUrl: string;
+  topicArn: string;
+}
+
+export const createLogGroup = (scope: Construct, retentionDays: number, key?: IKey): LogGroup =>
+  new LogGroup(scope, 'Logs', { retention: retentionDays, encryptionKey: key, removalPolicy: RemovalPolicy.DESTROY });
+
+/** Secrets Manager ends an ARN with six random characters, which a name or a partial ARN lacks. */
+const secretArns = (secret: string): string[] =>
+  secret.startsWith('arn:')
+    ? [secret, `${secret}-??????`]
+    : [arnOf('secretsmanager', Aws.REGION, `secret:${secret}-??????`)];
+
+function secretsFor(name: FunctionName, { alerts, kubeconfigs }: Settings): string[] {
+  if (name === 'deliver') return secretsOf(alerts);
+  return name === 'audit' ? [...new Set(kubeconfigs.map(({ secret }) => secret))] : [];
+}
+
+export function createFunction(parent: Construct, name: FunctionName, wiring: Wiring): LambdaFunction {
+  const { settings, key, arns, tableName, queueUrl, topicArn } = wiring;
+  const { memoryMb, timeoutSeconds, does } = SHAPES[name];
+  const scope = new Construct(
+    parent,
+    name.replace(/^./, (initial) => initial.toUpperCase()),
+  );
+  const logGroup = createLogGroup(scope, settings.logRetentionDays, key);
+  const secrets = secretsFor(name, settings).flatMap(secretArns);
+  const role = createRole(scope, {
+    grantsOf: name,
+    roleName: name === 'audit' ? AUDITOR_ROLE_NAME : undefined,
+    description: `Rollcall's ${name} function.`,
+    assumedBy: new ServicePrincipal('lambda.amazonaws.com'),
+    arns: { ...arns, secrets, ownLogs: [logGroup.logGroupArn] },
+    switches: { ...settings, secrets: secrets.length },
+    rolePath: settings.rolePath,
+    permissionsBoundary: settings.permissionsBoundary,
+  });
+  const lambda = new LambdaFunction(scope, 'Function', {
+    ...PLATFORM,
+    description: does,
+    code: codeOf(scope, name, withoutTokens(settings)),
+    memorySize: memoryMb,
+    timeout: Duration.seconds(timeoutSeconds),
+    // So that no construct grants it what the table of actions does not.
+    role: role.withoutPolicyUpdates(),
+    logGroup,
+    environment: {
+      [ENVIRONMENT.partition]: Aws.PARTITION,
+      [ENVIRONMENT.account]: Aws.ACCOUNT_ID,
+      [ENVIRONMENT.region]: Aws.REGION,
+      [ENVIRONMENT.tableName]: tableName,
+      [ENVIRONMENT.queueUrl]: queueUrl,
+      [ENVIRONMENT.topicArn]: topicArn,
+    },
+  });
+  if (name === 'audit' && settings.vpc) placeInVpc(lambda, settings.vpc);
+  return lambda;
+}
+
+/** By ids alone: CDK's own `vpc` prop wants a look-up, and so credentials at synthesis. */
+export function placeInVpc(lambda: LambdaFunction, vpc: { subnetIds: string[]; securityGroupIds: string[] }): void {
+  (lambda.node.defaultChild as CfnFunction).vpcConfig = vpc;
+}

@@ -1,0 +1,3 @@
+export { MemberRole, type MemberRoleProps } from './member-role.js';
+export { Relay, type RelayProps } from './relay.js';
+export { Rollcall, type RollcallProps } from './rollcall.js';

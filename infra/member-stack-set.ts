@@ -1,0 +1,45 @@
+import { Aws } from 'aws-cdk-lib';
+import { CfnStackSet } from 'aws-cdk-lib/aws-cloudformation';
+import type { Construct } from 'constructs';
+import type { Settings } from '../shared/config/settings.js';
+import { memberParameters, memberTemplate } from './templates/member-template.js';
+
+/** Puts the member role in the organisation's units, and in every account that joins them later. */
+export function createMemberStackSet(scope: Construct, settings: Settings): void {
+  const { organization } = settings;
+  if (!organization || organization.stackSet === false) return;
+  // An included account gets the role from the plain template, which the StackSet must not make again.
+  const skipped = [...new Set([...organization.exclude, ...organization.include])];
+  // The root holds every unit, and StackSets refuses an account that is targeted twice.
+  const root = organization.units.find((unit) => unit.startsWith('r-'));
+
+  new CfnStackSet(scope, 'MemberRoles', {
+    stackSetName: `${Aws.STACK_NAME}-member-role`,
+    description: "Rollcall's read-only role in each audited account.",
+    permissionModel: 'SERVICE_MANAGED',
+    callAs: organization.delegatedAdministrator ? 'DELEGATED_ADMIN' : 'SELF',
+    capabilities: ['CAPABILITY_NAMED_IAM'],
+    autoDeployment: { enabled: true, retainStacksOnAccountRemoval: false },
+    managedExecution: { Active: true },
+    // One account that refuses the role must not undo the rest. Coverage reports it as blind.
+    operationPreferences: {
+      failureTolerancePercentage: 100,
+      maxConcurrentPercentage: 100,
+      concurrencyMode: 'SOFT_FAILURE_TOLERANCE',
+    },
+    templateBody: JSON.stringify(memberTemplate()),
+    parameters: Object.entries(memberParameters(settings, Aws.ACCOUNT_ID))
+      .filter(([, value]) => value !== '')
+      .map(([parameterKey, parameterValue]) => ({ parameterKey, parameterValue })),
+    stackInstancesGroup: [
+      {
+        // Roles are global.
+        regions: [Aws.REGION],
+        deploymentTargets: {
+          organizationalUnitIds: root ? [root] : [...new Set(organization.units)],
+          ...(skipped.length > 0 && { accountFilterType: 'DIFFERENCE', accounts: skipped }),
+        },
+      },
+    ],
+  });
+}

@@ -1,0 +1,128 @@
+/** Rollcall's own functions. Each has a role of the same name. */
+export const FUNCTIONS = ['dispatch', 'audit', 'notify', 'deliver', 'api'] as const;
+export type FunctionName = (typeof FUNCTIONS)[number];
+export type RoleName = FunctionName | 'member' | 'relay';
+
+/** What an action is granted on. */
+export const RESOURCES = {
+  any: 'Any: AWS offers no narrower scope',
+  clusters: "The account's clusters",
+  nodeGroups: "The account's node groups",
+  accessEntries: "The account's access entries",
+  instances: "The account's instances",
+  roles: "The account's roles",
+  instanceProfiles: "The account's instance profiles",
+  controlPlaneLogs: 'Log groups under `/aws/eks/`',
+  relays: 'Functions named as relays are',
+  memberRoles: 'The member role, by its name',
+  table: 'The table',
+  tableAndIndexes: 'The table and its indexes',
+  sweepQueue: 'The sweep queue',
+  deliverQueue: 'The deliver queue',
+  deliverDeadLetters: "The deliver queue's dead letters",
+  alertTopic: 'The alert topic',
+  secrets: 'The secrets that the configuration names for it',
+  secretKeys: 'Any key, only through Secrets Manager',
+  customerKey: 'That key',
+  ownLogs: 'Its own log group',
+} as const;
+export type ResourceName = keyof typeof RESOURCES;
+
+/** The settings that an action can depend on. */
+export type Switch = 'readUserData' | 'readConsoleOutput' | 'organization' | 'vpc' | 'kmsKeyArn' | 'secrets';
+
+export interface Permission {
+  roles: readonly RoleName[];
+  actions: readonly string[];
+  on: ResourceName;
+  why: string;
+  /** Granted only while this is on. */
+  needs?: Switch;
+  /** AWS makes these calls on our behalf, so they are not in the code. */
+  byAws?: true;
+}
+
+type Row = [on: ResourceName, actions: string, why: string, extra?: Pick<Permission, 'needs' | 'byAws'>];
+
+const grant = (roles: readonly RoleName[], ...rows: Row[]): Permission[] =>
+  rows.map(([on, actions, why, extra]) => ({ roles, on, actions: actions.split(' '), why, ...extra }));
+
+const byAws = true;
+
+export const INTERFACE_ACTIONS =
+  'ec2:CreateNetworkInterface ec2:DescribeNetworkInterfaces ec2:DescribeSubnets ec2:DeleteNetworkInterface ec2:AssignPrivateIpAddresses ec2:UnassignPrivateIpAddresses';
+const POLL_ACTIONS = 'sqs:ReceiveMessage sqs:DeleteMessage sqs:GetQueueAttributes';
+
+/** Every IAM action of every role. The policies and docs/security.md are made from this, and a test holds it to the code. */
+export const PERMISSIONS: readonly Permission[] = [
+  ...grant(
+    ['member'],
+    ['any', 'eks:ListClusters', 'Find the clusters.'],
+    ['clusters', 'eks:DescribeCluster', "Read a cluster's endpoint, CA, network and health."],
+    ['clusters', 'eks:ListNodegroups', 'Find the managed node groups.'],
+    ['nodeGroups', 'eks:DescribeNodegroup', "Read a group's role and health."],
+    ['accessEntries', 'eks:DescribeAccessEntry', "See how a node's role is mapped."],
+    ['any', 'ec2:DescribeInstances', 'List the machines that should be nodes.'],
+    [
+      'instances',
+      'ec2:DescribeInstanceAttribute',
+      'Read the user data of a suspect, or of an untagged machine.',
+      { needs: 'readUserData' },
+    ],
+    ['instances', 'ec2:GetConsoleOutput', "Read a suspect's boot messages.", { needs: 'readConsoleOutput' }],
+    ['any', 'cloudtrail:LookupEvents', "Build a suspect's timeline from its own calls."],
+    ['controlPlaneLogs', 'logs:FilterLogEvents', "Find the control plane's refusals."],
+    ['relays', 'lambda:InvokeFunction', 'Reach a private API endpoint through the relay.'],
+  ),
+  ...grant(
+    ['dispatch'],
+    [
+      'any',
+      'organizations:ListAccounts organizations:ListAccountsForParent organizations:ListOrganizationalUnitsForParent',
+      'List the accounts to audit.',
+      { needs: 'organization' },
+    ],
+    ['sweepQueue', 'sqs:SendMessage', 'Queue the scopes that are due.'],
+  ),
+  ...grant(
+    ['audit'],
+    ['memberRoles', 'sts:AssumeRole', 'Enter each audited account, its own too.'],
+    ['secrets', 'secretsmanager:GetSecretValue', 'Read the kubeconfigs of self-run clusters.', { needs: 'secrets' }],
+    ['sweepQueue', POLL_ACTIONS, 'Lambda polls the queue.', { byAws }],
+    ['any', INTERFACE_ACTIONS, 'Lambda joins the VPC. The code is denied these.', { needs: 'vpc', byAws }],
+  ),
+  ...grant(['notify'], ['alertTopic', 'sns:Publish', 'Send alerts.']),
+  ...grant(
+    ['deliver'],
+    ['secrets', 'secretsmanager:GetSecretValue', 'Read Slack webhooks and PagerDuty keys.', { needs: 'secrets' }],
+    ['deliverDeadLetters', 'sqs:SendMessage', 'Set aside an alert that was refused for good.'],
+    ['deliverQueue', POLL_ACTIONS, 'Lambda polls the queue.', { byAws }],
+  ),
+  ...grant(['relay'], ['any', INTERFACE_ACTIONS, 'Lambda joins the VPC. The code is denied these.', { byAws }]),
+  ...grant(
+    ['dispatch', 'audit', 'notify', 'api'],
+    ['table', 'dynamodb:GetItem dynamodb:UpdateItem', 'Read and change one item.'],
+    ['tableAndIndexes', 'dynamodb:Query', 'List findings, scopes and silences.'],
+    [
+      'customerKey',
+      'kms:Decrypt kms:GenerateDataKey',
+      'DynamoDB, SQS and SNS use your key.',
+      { needs: 'kmsKeyArn', byAws },
+    ],
+  ),
+  ...grant(
+    ['audit', 'deliver'],
+    [
+      'secretKeys',
+      'kms:Decrypt',
+      'Secrets Manager opens a secret that is under your key.',
+      { needs: 'secrets', byAws },
+    ],
+  ),
+  ...grant(
+    [...FUNCTIONS, 'relay'],
+    ['ownLogs', 'logs:CreateLogStream logs:PutLogEvents', 'Lambda writes the logs.', { byAws }],
+  ),
+];
+
+export const permissionsOf = (role: RoleName): Permission[] => PERMISSIONS.filter(({ roles }) => roles.includes(role));

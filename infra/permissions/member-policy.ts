@@ -1,0 +1,27 @@
+import { RELAY_FUNCTION_PREFIX } from '../../shared/kubernetes/relay-protocol.js';
+import { AUDITOR_ROLE_NAME } from '../../shared/model/names.js';
+import type { ResourceArns } from './statements.js';
+
+/** Makes the ARN of something in an account. Without an account, in the one that the role is in. */
+export type ArnOf<Arn> = (service: string, region: '' | '*', resource: string, account?: string) => Arn;
+
+export const MEMBER_ROLE_DESCRIPTION = 'Lets Rollcall read what it needs to tell why a machine is not a node.';
+
+export const memberResources = <Arn>(arn: ArnOf<Arn>): ResourceArns<Arn> => ({
+  clusters: [arn('eks', '*', 'cluster/*')],
+  nodeGroups: [arn('eks', '*', 'nodegroup/*')],
+  accessEntries: [arn('eks', '*', 'access-entry/*')],
+  instances: [arn('ec2', '*', 'instance/*')],
+  roles: [arn('iam', '', 'role/*')],
+  instanceProfiles: [arn('iam', '', 'instance-profile/*')],
+  controlPlaneLogs: [arn('logs', '*', 'log-group:/aws/eks/*')],
+  relays: [arn('lambda', '*', `function:${RELAY_FUNCTION_PREFIX}*`)],
+});
+
+/** The account with a condition, since a role as the principal must exist first and breaks when it is made again. */
+export const memberTrust = <Arn>(arn: ArnOf<Arn>, auditorAccountId: string, rolePath: string) => ({
+  principal: arn('iam', '', 'root', auditorAccountId),
+  condition: {
+    ArnEquals: { 'aws:PrincipalArn': arn('iam', '', `role${rolePath}${AUDITOR_ROLE_NAME}`, auditorAccountId) },
+  },
+});

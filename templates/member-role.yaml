@@ -1,0 +1,136 @@
+# Generated from infra/ by `npm run docs`.
+AWSTemplateFormatVersion: "2010-09-09"
+Description: "Rollcall's read-only role for one audited account. Roles are global: deploy it in one region."
+Parameters:
+  AuditorAccountId:
+    Type: String
+    AllowedPattern: \d{12}
+    Description: The account that Rollcall is deployed in.
+  MemberRoleName:
+    Type: String
+    Default: RollcallMember
+    Description: Rollcall's memberRoleName.
+  RolePath:
+    Type: String
+    Default: /
+    AllowedPattern: /(.+/)?
+    Description: Rollcall's rolePath.
+  PermissionsBoundary:
+    Type: String
+    Default: ""
+    AllowedPattern: "[^:]*"
+    Description: The name of a managed policy in this account that bounds the role. Empty for none.
+  ReadUserData:
+    Type: String
+    Default: "true"
+    AllowedValues:
+      - "true"
+      - "false"
+    Description: Whether the role may read user data.
+  ReadConsoleOutput:
+    Type: String
+    Default: "true"
+    AllowedValues:
+      - "true"
+      - "false"
+    Description: Whether the role may read console output.
+Conditions:
+  IsNotAuditorAccount:
+    Fn::Not:
+      - Fn::Equals:
+          - Ref: AWS::AccountId
+          - Ref: AuditorAccountId
+  HasBoundary:
+    Fn::Not:
+      - Fn::Equals:
+          - Ref: PermissionsBoundary
+          - ""
+  MayReadUserData:
+    Fn::Equals:
+      - Ref: ReadUserData
+      - "true"
+  MayReadConsoleOutput:
+    Fn::Equals:
+      - Ref: ReadConsoleOutput
+      - "true"
+Resources:
+  MemberRole:
+    Type: AWS::IAM::Role
+    Condition: IsNotAuditorAccount
+    Properties:
+      RoleName:
+        Ref: MemberRoleName
+      Path:
+        Ref: RolePath
+      Description: Lets Rollcall read what it needs to tell why a machine is not a node.
+      PermissionsBoundary:
+        Fn::If:
+          - HasBoundary
+          - Fn::Sub: arn:${AWS::Partition}:iam::${AWS::AccountId}:policy/${PermissionsBoundary}
+          - Ref: AWS::NoValue
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: sts:AssumeRole
+            Principal:
+              AWS:
+                Fn::Sub: arn:${AWS::Partition}:iam::${AuditorAccountId}:root
+            Condition:
+              ArnEquals:
+                aws:PrincipalArn:
+                  Fn::Sub: arn:${AWS::Partition}:iam::${AuditorAccountId}:role${RolePath}RollcallAuditor
+      Policies:
+        - PolicyName: rollcall
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action:
+                  - eks:ListClusters
+                  - ec2:DescribeInstances
+                  - cloudtrail:LookupEvents
+                Resource:
+                  - "*"
+              - Effect: Allow
+                Action:
+                  - eks:DescribeCluster
+                  - eks:ListNodegroups
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:eks:*:${AWS::AccountId}:cluster/*
+              - Effect: Allow
+                Action:
+                  - eks:DescribeNodegroup
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:eks:*:${AWS::AccountId}:nodegroup/*
+              - Effect: Allow
+                Action:
+                  - eks:DescribeAccessEntry
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:eks:*:${AWS::AccountId}:access-entry/*
+              - Effect: Allow
+                Action:
+                  - logs:FilterLogEvents
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:logs:*:${AWS::AccountId}:log-group:/aws/eks/*
+              - Effect: Allow
+                Action:
+                  - lambda:InvokeFunction
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:lambda:*:${AWS::AccountId}:function:rollcall-relay-*
+              - Fn::If:
+                  - MayReadUserData
+                  - Effect: Allow
+                    Action:
+                      - ec2:DescribeInstanceAttribute
+                    Resource:
+                      - Fn::Sub: arn:${AWS::Partition}:ec2:*:${AWS::AccountId}:instance/*
+                  - Ref: AWS::NoValue
+              - Fn::If:
+                  - MayReadConsoleOutput
+                  - Effect: Allow
+                    Action:
+                      - ec2:GetConsoleOutput
+                    Resource:
+                      - Fn::Sub: arn:${AWS::Partition}:ec2:*:${AWS::AccountId}:instance/*
+                  - Ref: AWS::NoValue
