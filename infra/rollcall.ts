@@ -61,6 +61,7 @@ export class Rollcall extends Construct {
       topicArn: this.alertTopic.topicArn,
       arns: {
         memberRoles: [arnOf('iam', '', `role${rolePath}${memberRoleName}`, audited)],
+        units: ['root/*', 'ou/*'].map((resource) => arnOf('organizations', '', resource, '*')),
         table: [tableArn],
         tableAndIndexes: [tableArn, `${tableArn}/index/*`],
         sweepQueue: [sweeps.queue.queueArn],

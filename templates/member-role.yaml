@@ -87,8 +87,27 @@ Resources:
             Statement:
               - Effect: Allow
                 Action:
+                  - ec2:DescribeRegions
                   - eks:ListClusters
                   - ec2:DescribeInstances
+                  - autoscaling:DescribeAutoScalingGroups
+                  - autoscaling:DescribeAutoScalingInstances
+                  - autoscaling:DescribeScalingActivities
+                  - ec2:DescribeImages
+                  - ec2:DescribeInstanceStatus
+                  - ec2:DescribeVpcs
+                  - ec2:DescribeSubnets
+                  - ec2:DescribeRouteTables
+                  - ec2:DescribeNatGateways
+                  - ec2:DescribeSecurityGroups
+                  - ec2:DescribeNetworkAcls
+                  - ec2:DescribeNetworkInterfaces
+                  - ec2:DescribeVpcEndpoints
+                  - ec2:DescribeDhcpOptions
+                  - elasticloadbalancing:DescribeLoadBalancers
+                  - elasticloadbalancing:DescribeTargetGroups
+                  - elasticloadbalancing:DescribeTargetGroupAttributes
+                  - elasticloadbalancing:DescribeTargetHealth
                   - cloudtrail:LookupEvents
                 Resource:
                   - "*"
@@ -96,6 +115,8 @@ Resources:
                 Action:
                   - eks:DescribeCluster
                   - eks:ListNodegroups
+                  - eks:ListAccessEntries
+                  - eks:ListPodIdentityAssociations
                 Resource:
                   - Fn::Sub: arn:${AWS::Partition}:eks:*:${AWS::AccountId}:cluster/*
               - Effect: Allow
@@ -108,6 +129,26 @@ Resources:
                   - eks:DescribeAccessEntry
                 Resource:
                   - Fn::Sub: arn:${AWS::Partition}:eks:*:${AWS::AccountId}:access-entry/*
+              - Effect: Allow
+                Action:
+                  - iam:GetInstanceProfile
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:iam::${AWS::AccountId}:instance-profile/*
+              - Effect: Allow
+                Action:
+                  - iam:GetRole
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:iam::${AWS::AccountId}:role/*
+              - Effect: Allow
+                Action:
+                  - eks:DescribePodIdentityAssociation
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:eks:*:${AWS::AccountId}:podidentityassociation/*
+              - Effect: Allow
+                Action:
+                  - ec2:DescribeVpcAttribute
+                Resource:
+                  - Fn::Sub: arn:${AWS::Partition}:ec2:*:*:vpc/*
               - Effect: Allow
                 Action:
                   - logs:FilterLogEvents

@@ -11,6 +11,9 @@ export const memberResources = <Arn>(arn: ArnOf<Arn>): ResourceArns<Arn> => ({
   clusters: [arn('eks', '*', 'cluster/*')],
   nodeGroups: [arn('eks', '*', 'nodegroup/*')],
   accessEntries: [arn('eks', '*', 'access-entry/*')],
+  podIdentities: [arn('eks', '*', 'podidentityassociation/*')],
+  // A shared VPC belongs to another account.
+  vpcs: [arn('ec2', '*', 'vpc/*', '*')],
   instances: [arn('ec2', '*', 'instance/*')],
   roles: [arn('iam', '', 'role/*')],
   instanceProfiles: [arn('iam', '', 'instance-profile/*')],

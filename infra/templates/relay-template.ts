@@ -21,7 +21,8 @@ const PARAMETERS = {
 export function relayTemplate(outdir: string): object {
   const app = new App({ outdir, analyticsReporting: false });
   const stack = new Stack(app, 'Template', { synthesizer: new BootstraplessSynthesizer() });
-  for (const [name, { Type }] of Object.entries(PARAMETERS)) new CfnParameter(stack, name, { type: Type });
+  const { ClusterSecurityGroupIds: _ofTheLoop, ...ofTheConstruct } = PARAMETERS;
+  for (const [name, { Type }] of Object.entries(ofTheConstruct)) new CfnParameter(stack, name, { type: Type });
   new CfnCondition(stack, 'HasBoundary', {
     expression: Fn.conditionNot(Fn.conditionEquals(Fn.ref('PermissionsBoundary'), '')),
   });
@@ -30,6 +31,7 @@ export function relayTemplate(outdir: string): object {
     vpcId: Fn.ref('VpcId'),
     subnetIds: list('SubnetIds'),
     clusterEndpoints: list('ClusterEndpoints'),
+    // The loop below takes the place of the construct's own.
     clusterSecurityGroupIds: [],
     rolePath: Fn.ref('RolePath'),
   });

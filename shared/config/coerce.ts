@@ -51,11 +51,7 @@ function coerceMapping(mapping: object, forms: JsonSchema[]): object {
     const meant = names.get(foldKey(written)) ?? written.trim();
     // Two spellings of one key must not overwrite each other. The odd one keeps its own, and is refused as unknown.
     const name = entries.has(meant) || Object.hasOwn(mapping, meant) ? written : meant;
-    const within = formsWithin(forms, name);
-    // A key with nothing under it: a section is switched on with its defaults, and any other setting is left unset.
-    if (value !== null) entries.set(name, coerce(value, within));
-    else if (!names.has(foldKey(written))) entries.set(name, null);
-    else if (formOfType(within, 'object')) entries.set(name, {});
+    entries.set(name, coerce(value, formsWithin(forms, name)));
   }
   return Object.fromEntries(entries);
 }
@@ -66,7 +62,9 @@ function coerceMapping(mapping: object, forms: JsonSchema[]): object {
  */
 export function coerce(value: unknown, forms: JsonSchema[]): unknown {
   if (typeof value === 'string') return coerceText(value, forms);
-  if (typeof value !== 'object' || value === null) return value;
+  // A list or a section whose lines are commented out is empty. Any other key needs its value.
+  if (value === null) return formOfType(forms, 'array') ? [] : formOfType(forms, 'object') ? {} : null;
+  if (typeof value !== 'object') return value;
   if (Array.isArray(value)) {
     return value.filter((item) => item !== null).map((item) => coerce(item, formsWithin(forms, 0)));
   }

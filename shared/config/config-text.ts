@@ -34,6 +34,7 @@ export function configText(bytes: Uint8Array, file: string): string {
   const lines = text
     .replace(/[\u200b\u2060\ufeff]/g, '')
     .replace(/[\u00a0\u2007\u202f]/g, ' ')
+    .replace(/^```\w*[ \t]*$/gm, '')
     .split(/\r*\n|\r/);
   return untab(lines, file).join('\n');
 }

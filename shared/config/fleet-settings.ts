@@ -8,7 +8,15 @@ export const DEFAULT_MEMBER_ROLE_NAME = 'RollcallMember';
 /** Which accounts and regions are audited, and through which role. */
 export const fleetSettingsSchema = z.strictObject({
   accounts: z
-    .array(z.union([accountIdSchema, z.strictObject({ id: accountIdSchema, name: z.string() })]))
+    .array(
+      z.union([
+        accountIdSchema,
+        z.strictObject({
+          id: accountIdSchema.describe('Its 12 digits.'),
+          name: z.string().describe('What alerts call it.'),
+        }),
+      ]),
+    )
     .min(1)
     .optional()
     .describe('The accounts to audit. Without this or `organization`, the account that Rollcall is deployed in.'),

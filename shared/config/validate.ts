@@ -58,6 +58,7 @@ function requirementOf(issue: z.core.$ZodRawIssue): string | undefined {
 function found(value: unknown): string {
   if (value === undefined) return 'is missing';
   if (value === null || value === '') return 'is empty';
+  if (Array.isArray(value) && value.length === 0) return 'is empty';
   if (typeof value === 'object') return `is ${Array.isArray(value) ? 'a list' : 'a mapping'}`;
   if (typeof value !== 'string') return `is ${String(value)}`;
   // A webhook's URL is its secret, and people paste it where the secret's name belongs.
