@@ -2,7 +2,7 @@ import type { ControlPlaneEvent } from '../../model/evidence/access.js';
 import type { BootProfile, ConsoleLine } from '../../model/evidence/boot.js';
 import type { TrailEvent } from '../../model/evidence/machine.js';
 import type { VpcDns } from '../../model/evidence/network.js';
-import { isGone, minorOf } from '../../model/fleet.js';
+import { isGone } from '../../model/fleet.js';
 import type { InstanceSuspect } from '../../model/suspect.js';
 import { iso } from '../../model/time.js';
 import { type FixStep, fixOf } from '../../text/fix.js';
@@ -16,8 +16,6 @@ import { defineRule, type Verdict } from '../rule.js';
 
 /** A healthy boot makes one or two. */
 const MANY_CALLS = 4;
-/** From 1.26 the bootstrapper finds the name, and waits for one. Before, the kubelet asked once. */
-const FIRST_MINOR_THAT_WAITS = 26;
 
 export const emptyPrivateDns = defineRule({
   id: 'name/empty-private-dns',
@@ -155,8 +153,8 @@ function askedOnce(
   suspect: InstanceSuspect,
 ): Verdict | undefined {
   const { cluster, instance } = suspect;
-  const inTree = (minorOf(cluster.version) ?? Infinity) < FIRST_MINOR_THAT_WAITS;
-  if (cluster.flavour !== 'eks' || !inTree || boot?.bootstrapper === 'nodeadm') return undefined;
+  // Later bootstrappers wait for a name. The kubelet's in-tree provider asks once.
+  if (cluster.flavour !== 'eks' || !boot?.inTreeProvider) return undefined;
   if (!trail.some((call) => call.action === 'sts:GetCallerIdentity' && call.outcome === 'ok')) return undefined;
   const logging = JSON.stringify({ clusterLogging: [{ types: ['audit', 'authenticator'], enabled: true }] });
   return {

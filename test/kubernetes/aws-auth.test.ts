@@ -1,0 +1,40 @@
+import { expect, it } from 'vitest';
+import { parseAwsAuth } from '../../shared/kubernetes/aws-auth.js';
+import { aRow, NODE_ROLE } from '../support/identity.js';
+
+const ROW = `- rolearn: ${NODE_ROLE}\n  username: system:node:{{EC2PrivateDNSName}}\n  groups:\n  - system:bootstrappers\n  - system:nodes\n`;
+
+it.each([
+  ['block YAML', ROW],
+  ['CRLF', ROW.replaceAll('\n', '\r\n')],
+  ['keys in another case', ROW.replace('rolearn', 'roleARN')],
+  ['JSON', JSON.stringify([{ rolearn: NODE_ROLE, username: aRow().username, groups: aRow().groups }])],
+  ['a repeated key, whose last value wins', ROW.replace('- rolearn', '- rolearn: other\n  rolearn')],
+])('reads %s', (_, mapRoles) => {
+  expect(parseAwsAuth({ mapRoles })).toEqual({ rows: [aRow()], accounts: [] });
+});
+
+it.each([
+  ['bad indentation', ROW.replace('\n  username', '\n username')],
+  ['a tab', ROW.replace('\n  username', '\n\tusername')],
+  ['an unquoted template', `${ROW}- rolearn: other\n  username: {{SessionName}}\n`],
+  ['a map in place of a list', 'rolearn: other\n'],
+  ['an unknown alias', '- *nothing\n'],
+])('drops every row for %s', (_, mapRoles) => {
+  expect(parseAwsAuth({ mapRoles })).toEqual({ rows: [], accounts: [], rolesProblem: expect.stringMatching(/\w/) });
+});
+
+it.each(['', '[]', '# none\n', '""'])('takes %j for no rows', (mapRoles) => {
+  expect(parseAwsAuth({ mapRoles })).toEqual({ rows: [], accounts: [] });
+});
+
+it('keeps mapRoles when only mapUsers is broken', () => {
+  expect(parseAwsAuth({ mapRoles: ROW, mapUsers: '- a: [' })).toEqual({ rows: [aRow()], accounts: [] });
+});
+
+it('marks a rolearn under mapUsers, and keeps the zeros of an account', () => {
+  expect(parseAwsAuth({ mapUsers: ROW, mapAccounts: '- 001122223333' })).toEqual({
+    rows: [aRow({ section: 'mapUsers', wrongKey: true })],
+    accounts: ['001122223333'],
+  });
+});

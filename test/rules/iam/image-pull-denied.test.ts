@@ -1,0 +1,43 @@
+import { expect, it } from 'vitest';
+import { imagePullDenied } from '../../../shared/rules/iam/image-pull-denied.js';
+import { aSuspect, minutesAgo } from '../../support/builders.js';
+import { aDeniedCall, aVpcCni, cilium, DNS_NAME, healthyEvidence, withoutNetwork } from '../../support/identity.js';
+import { denied, verdictOf } from '../../support/verdict.js';
+
+const logIn = aDeniedCall('ecr:GetAuthorizationToken');
+const pulling = (name) => ({
+  trail: [
+    aDeniedCall('ecr:BatchGetImage', {
+      because: `on resource: arn:aws:ecr:eu-west-1:1:repository/${name} because no identity-based policy allows it`,
+    }),
+  ],
+});
+const warning = {
+  at: minutesAgo(2),
+  kind: 'Pod',
+  namespace: 'kube-system',
+  name: 'aws-node-x7k2p',
+  host: DNS_NAME,
+  reason: 'Failed',
+  message: `Failed to pull image "${aVpcCni().image}": 403 Forbidden`,
+};
+
+it.each([
+  ['it may not log in', { trail: [logIn] }, 'confirmed'],
+  ['it is denied nothing', {}, 'clear'],
+  ['the CNI comes from another registry', { trail: [logIn], cnis: [cilium] }, 'possible'],
+  ["it may not pull the CNI's image", pulling('amazon-k8s-cni'), 'likely'],
+  ["it may not pull an application's", pulling('shop/web'), 'clear'],
+  ["only the CNI's pod says so", { systemWarnings: [warning] }, 'likely'],
+  ["another node's pod says so", { systemWarnings: [{ ...warning, host: 'other' }] }, 'clear'],
+  [
+    'the pull timed out',
+    { systemWarnings: [{ ...warning, message: `Failed to pull image "${aVpcCni().image}": i/o timeout` }] },
+    'clear',
+  ],
+  ['AL2 never started its kubelet', { trail: [logIn], boot: { os: 'al2' } }, 'likely', aSuspect()],
+  ['AL2023 has its pause image already', { trail: [logIn] }, 'possible', aSuspect()],
+  ['CloudTrail could not be read', { trail: denied }, 'unchecked'],
+])('when %s', (_, evidence, verdict, suspect = withoutNetwork()) => {
+  expect(verdictOf(imagePullDenied, healthyEvidence(evidence), suspect)).toBe(verdict);
+});
