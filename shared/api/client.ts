@@ -86,3 +86,9 @@ export function apiClient(send: ApiTransport): ApiClient {
     },
   };
 }
+
+export async function collect<T>(items: AsyncIterable<T>, max = Infinity): Promise<T[]> {
+  const all: T[] = [];
+  for await (const item of items) if (all.push(item) >= max) break;
+  return all;
+}

@@ -17,6 +17,7 @@ export interface Dashboard {
 export interface DashboardOptions {
   send: ApiTransport;
   source: Source;
+  now(): number;
   /** 0 for any free one. */
   port: number;
   /** The folder that `buildDashboard` wrote. */
@@ -61,7 +62,7 @@ const ownPageOnly: MiddlewareHandler<Env> = async (c, next) => {
   await next();
 };
 
-async function createServerApp({ send, source, assets }: DashboardOptions) {
+async function createServerApp({ send, source, now, assets }: DashboardOptions) {
   const app = new Hono<Env>();
   app.use(async (c, next) => {
     await next();
@@ -72,7 +73,7 @@ async function createServerApp({ send, source, assets }: DashboardOptions) {
     const content = await readFile(new URL(file, assets), 'utf8');
     app.get(path, (c) => c.body(content, 200, { 'content-type': type }));
   }
-  app.get('/source.json', (c) => c.json(source));
+  app.get('/source.json', (c) => c.json({ ...source, now: now() }));
   for (const method of ['GET', 'POST', 'DELETE'] as const) {
     app.on(method, '/api/*', async (c) => {
       // A form on another site cannot send this type.
@@ -95,7 +96,7 @@ async function createServerApp({ send, source, assets }: DashboardOptions) {
 /** Serves the page on loopback, and passes `/api/*` to the findings API. */
 export async function serveDashboard(options: DashboardOptions): Promise<Dashboard> {
   const { fetch } = await createServerApp(options);
-  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
+  const server = createAdaptorServer({ fetch }) as Server;
   try {
     await once(server.listen(options.port, HOST), 'listening');
   } catch (error) {

@@ -4,3 +4,8 @@ export interface Source {
   /** The stack, the API's host or the file. */
   name: string;
 }
+
+/** What the page reads from `/source.json`. A fleet file has a time of its own, so the browser's clock will not do. */
+export interface SourceAnswer extends Source {
+  now: number;
+}

@@ -1,1 +1,13 @@
-document.title = 'Rollcall';
+import './no-eval.js';
+import { options, render } from 'preact';
+import { App } from './app.js';
+
+const inOrder = (child: unknown) => (typeof child === 'string' ? child.replace(/\p{Bidi_Control}/gu, '\ufffd') : child);
+
+// Preact keeps text from becoming markup, but a direction mark in a tag would still reverse the sentence around it.
+options.vnode = ({ props }) => {
+  const { children } = props;
+  if (children) Object.assign(props, { children: Array.isArray(children) ? children.map(inOrder) : inOrder(children) });
+};
+
+render(<App />, document.body);

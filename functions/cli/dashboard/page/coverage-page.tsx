@@ -1,0 +1,96 @@
+import { COVERAGE_STATES, type CoverageRow } from '../../../../shared/api/answers.js';
+import { collect } from '../../../../shared/api/client.js';
+import { count } from '../../../../shared/text/words.js';
+import { api } from './api.js';
+import { anyOf, Filters, PLACE_FILTERS } from './filters.js';
+import { gapRank } from './fleet.js';
+import { Loaded, useLoad } from './load.js';
+import { Ago, Badge, Card, Fix, Table, Title } from './parts.js';
+import { href, type Route } from './route.js';
+import { accountOf } from './words.js';
+
+const FILTERS = [{ name: 'status', label: 'Status', choices: anyOf(COVERAGE_STATES) }, ...PLACE_FILTERS];
+/** With more than this, each starts folded. */
+const MAX_UNFOLDED = 6;
+
+const keyOf = (row: CoverageRow) => `${row.account}/${row.region}/${row.cluster}`;
+
+const Gap = ({ row, isOpen }: { row: CoverageRow; isOpen: boolean }) => (
+  <details class="card gap" open={isOpen}>
+    <summary>
+      <Badge tone={row.status} /> <b>{row.cluster ?? 'All clusters'}</b>{' '}
+      <small>
+        {[accountOf(row), row.region, row.reason].filter(Boolean).join(' · ')} ·{' '}
+        {row.sweptAt ? (
+          <>
+            swept <Ago time={row.sweptAt} />
+          </>
+        ) : (
+          'never swept'
+        )}
+      </small>
+    </summary>
+    {row.detail && <p>{row.detail}</p>}
+    {row.status === 'aws-only' && (
+      <p>
+        {count(row.instances, 'instance')} running, {row.unverified} unverified.
+      </p>
+    )}
+    {row.undetectable && (
+      <p>
+        <strong>Not detected:</strong> {row.undetectable}
+      </p>
+    )}
+    {row.fix && <Fix fix={row.fix} />}
+  </details>
+);
+
+function Coverage({ rows }: { rows: CoverageRow[] }) {
+  const gaps = rows.filter((row) => row.status !== 'full' || row.undetectable).sort((a, b) => gapRank(a) - gapRank(b));
+  const full = rows.filter((row) => row.status === 'full');
+  return (
+    <>
+      {gaps.map((row) => (
+        <Gap key={keyOf(row)} row={row} isOpen={gaps.length <= MAX_UNFOLDED} />
+      ))}
+      {full.length > 0 && (
+        <Card title="Fully covered" aside={<small>{count(full.length, 'cluster')}</small>}>
+          <Table titles={['Cluster', 'Account', 'Region', 'Team', 'Instances', 'Matched to nodes', 'Swept']}>
+            {full.map((row) => (
+              <tr key={keyOf(row)}>
+                <td>
+                  <a href={href('/findings', { cluster: row.cluster, account: row.account, region: row.region })}>
+                    {row.cluster}
+                  </a>
+                </td>
+                <td>{accountOf(row)}</td>
+                <td>{row.region}</td>
+                <td>{row.team}</td>
+                <td>{row.instances}</td>
+                <td>{row.matched}</td>
+                <td>{row.sweptAt && <Ago time={row.sweptAt} />}</td>
+              </tr>
+            ))}
+          </Table>
+        </Card>
+      )}
+    </>
+  );
+}
+
+export function CoveragePage({ route }: { route: Route }) {
+  const state = useLoad(href('', route.params), () => collect(api.items<CoverageRow>('/coverage', route.params)));
+  const none =
+    Object.keys(route.params).length > 0
+      ? 'Nothing matches these filters.'
+      : 'No cluster has been found, or nothing is audited yet.';
+  return (
+    <>
+      <Title>Coverage</Title>
+      <Filters route={route} usual={FILTERS} />
+      <Loaded state={state}>
+        {(rows) => (rows.length > 0 ? <Coverage rows={rows} /> : <p class="empty">{none}</p>)}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,141 @@
+import {
+  type Cause,
+  type Finding,
+  firmCause,
+  STAGE_TITLES,
+  type StageResult,
+} from '../../../../shared/model/finding.js';
+import { count } from '../../../../shared/text/words.js';
+import { Card, Fix, Table } from './parts.js';
+import { utc } from './words.js';
+
+const STAGE_WORDS: Record<StageResult['status'], [mark: string, text: string]> = {
+  passed: ['✓', 'passed'],
+  failed: ['✕', 'failed'],
+  unknown: ['?', 'unknown'],
+  'not-reached': ['', 'not reached'],
+};
+
+/** Instances that got equally far share one row. */
+export function Boots({ boots }: Pick<Finding, 'boots'>) {
+  const rows = new Map<string, { instances: string[]; stages: StageResult[] }>();
+  for (const { instance, stages } of boots) {
+    const key = stages.map(({ status }) => status).join();
+    const row = rows.get(key) ?? { instances: [], stages };
+    rows.set(key, { ...row, instances: [...row.instances, instance] });
+  }
+  if (rows.size === 0) return null;
+  return (
+    <Card title="How far the boot got">
+      {[...rows].map(([key, { instances, stages }]) => (
+        <div key={key}>
+          <small>{instances.join(', ')}</small>
+          <ol class="stages">
+            {stages.map(({ stage, status, detail }) => (
+              <li key={stage} class={status} title={detail}>
+                <i aria-hidden="true">{STAGE_WORDS[status][0]}</i>
+                <b>{STAGE_TITLES[stage]}</b>
+                <small>{STAGE_WORDS[status][1]}</small>
+              </li>
+            ))}
+          </ol>
+        </div>
+      ))}
+    </Card>
+  );
+}
+
+const CauseCard = ({ cause, title }: { cause: Cause; title: string }) => (
+  <Card
+    title={title}
+    aside={
+      <small>
+        <code>{cause.rule}</code> · {cause.confidence}
+      </small>
+    }
+  >
+    <p class="lead">{cause.summary}</p>
+    {cause.evidence.length > 0 && <h3>Evidence</h3>}
+    <ul>
+      {cause.evidence.map((line) => (
+        <li key={line}>{line}</li>
+      ))}
+    </ul>
+    <h3>Fix</h3>
+    <Fix fix={cause.fix} />
+  </Card>
+);
+
+export function Causes({ finding }: { finding: Finding }) {
+  const firm = firmCause(finding);
+  const titleOf = (cause: Cause) => (cause.confidence === 'possible' ? 'Possible cause' : 'Also found');
+  return (
+    <>
+      {!firm && (
+        <Card title="Cause unknown">
+          <p>No rule found a confirmed or likely cause. What was checked, and what could not be, is below.</p>
+        </Card>
+      )}
+      {finding.causes.map((cause, i) => (
+        <CauseCard key={i} cause={cause} title={cause === firm ? 'Cause' : titleOf(cause)} />
+      ))}
+    </>
+  );
+}
+
+export const Changes = ({ changes: { baseline, differences, events, updates } }: Pick<Finding, 'changes'>) => (
+  <Card title="What changed" aside={baseline && <small>against {baseline.instance}, the last to join</small>}>
+    {differences.length + events.length + updates.length === 0 && <p class="muted">No change was found.</p>}
+    {differences.length > 0 && (
+      <Table titles={['Setting', 'Before', 'After']}>
+        {differences.map(({ setting, before, after }) => (
+          <tr key={setting}>
+            <td>{setting}</td>
+            <td>{before}</td>
+            <td>
+              <b>{after}</b>
+            </td>
+          </tr>
+        ))}
+      </Table>
+    )}
+    {updates.map((update) => (
+      <p key={update}>In progress: {update}</p>
+    ))}
+    <Events
+      entries={events.map(({ at, action, resource, by }) => ({ at, text: `${action} on ${resource}`, note: by }))}
+    />
+  </Card>
+);
+
+export const Events = ({ entries }: { entries: { at: string; text: string; note: string }[] }) => (
+  <ol class="events">
+    {entries.map(({ at, text, note }, i) => (
+      <li key={i}>
+        <time dateTime={at}>{utc(at, 19)}</time>
+        <span>
+          {text} <small>{note}</small>
+        </span>
+      </li>
+    ))}
+  </ol>
+);
+
+export const Checks = ({ checked, unchecked }: Pick<Finding, 'checked' | 'unchecked'>) => (
+  <Card title="Not checked">
+    {unchecked.length === 0 && <p class="muted">No rule lacked its evidence.</p>}
+    {unchecked.map(({ call, reason, rules }, i) => (
+      <div key={i} class="unchecked">
+        <code>{call}</code>
+        <p>{reason}</p>
+        {rules.length > 0 && <small>Could not run: {rules.join(', ')}</small>}
+      </div>
+    ))}
+    {checked.length > 0 && (
+      <details>
+        <summary>{count(checked.length, 'rule')} ran and found nothing</summary>
+        <small>{checked.join(', ')}</small>
+      </details>
+    )}
+  </Card>
+);

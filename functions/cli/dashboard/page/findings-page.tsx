@@ -1,0 +1,142 @@
+import { useState } from 'preact/hooks';
+import type { CoverageRow, FindingRow, RuleEntry } from '../../../../shared/api/answers.js';
+import { collect } from '../../../../shared/api/client.js';
+import { MAX_FINDINGS_PER_PAGE } from '../../../../shared/api/limits.js';
+import { bySeverity, isFirm, KINDS, RESOLUTION_TEXTS, SEVERITIES } from '../../../../shared/model/finding.js';
+import { count } from '../../../../shared/text/words.js';
+import { api } from './api.js';
+import { anyOf, type Filter, Filters, PLACE_FILTERS } from './filters.js';
+import { gapsOf } from './fleet.js';
+import { Loaded, useLoad } from './load.js';
+import { Ago, Badge, Title } from './parts.js';
+import { href, type Params, type Route } from './route.js';
+import { accountOf } from './words.js';
+
+const REQUESTS_PER_BATCH = 5;
+
+const STATUS: Filter = {
+  name: 'status',
+  label: 'Status',
+  choices: [
+    ['', 'open'],
+    ['resolved', 'resolved'],
+    ['all', 'all'],
+  ],
+};
+const RARE_FILTERS: Filter[] = [
+  ...PLACE_FILTERS.slice(1),
+  { name: 'instance', label: 'Instance', placeholder: 'i-…' },
+  { name: 'ami', label: 'AMI', placeholder: 'ami-…' },
+  { name: 'since', label: 'Open since (UTC)', isTime: true },
+  { name: 'until', label: 'Open until (UTC)', isTime: true },
+];
+
+/** A rare match can lie many empty pages away, so each batch stops after a few requests. */
+async function loadFindings({ status = 'open', ...filters }: Params, batches: number) {
+  const query = { ...filters, status: status === 'all' ? undefined : status, limit: MAX_FINDINGS_PER_PAGE };
+  const findings: FindingRow[] = [];
+  let cursor: string | undefined;
+  for (let requests = 0; requests < batches * REQUESTS_PER_BATCH; requests++) {
+    const page = await api.get<{ items: FindingRow[]; cursor: string | null }>('/findings', { ...query, cursor });
+    findings.push(...page.items);
+    cursor = page.cursor ?? undefined;
+    if (!cursor || findings.length >= batches * MAX_FINDINGS_PER_PAGE) break;
+  }
+  findings.sort((a, b) => a.status.localeCompare(b.status) || bySeverity(a, b));
+  return { findings, hasMore: cursor !== undefined };
+}
+
+function Row({ finding }: { finding: FindingRow }) {
+  const { id, status, severity, impact, resolution, resolvedAt } = finding;
+  const cause = finding.causes.find(isFirm);
+  return (
+    <a class="row" href={href(`/findings/${id}`)}>
+      <span class="badges">
+        <Badge tone={status === 'open' ? severity : 'resolved'} />
+        {finding.silencedBy && <Badge tone="silenced" />}
+      </span>
+      <span>
+        <b>
+          {finding.cluster} / {finding.group}
+        </b>
+        <small>
+          {accountOf(finding)} · {finding.region}
+        </small>
+      </span>
+      <span>
+        {finding.summary}
+        <small>{cause?.summary ?? 'Cause unknown'}</small>
+      </span>
+      <span class="when">
+        {resolution
+          ? RESOLUTION_TEXTS[resolution]
+          : impact.expected > 0 && `${impact.joined} of ${impact.expected} joined`}
+        <small>
+          {resolvedAt ? 'resolved' : 'opened'} <Ago time={resolvedAt ?? finding.openedAt} />
+        </small>
+      </span>
+    </a>
+  );
+}
+
+/** A short list is good news only where Rollcall could look. */
+function CoverageCaveat({ params: { account, region, cluster } }: { params: Params }) {
+  const { data = [] } = useLoad(`${account} ${region}`, () =>
+    collect(api.items<CoverageRow>('/coverage', { account, region })),
+  );
+  const gaps = gapsOf(data.filter((row) => !cluster || !row.cluster || row.cluster === cluster));
+  if (gaps.length === 0) return null;
+  return (
+    <p class="caveat">
+      Findings may be missing because of{' '}
+      <a href={href('/coverage', { account, region })}>{count(gaps.length, 'gap')} in coverage</a>.
+    </p>
+  );
+}
+
+function List({ params }: { params: Params }) {
+  const [batches, setBatches] = useState(1);
+  const state = useLoad('findings', () => loadFindings(params, batches), batches);
+  const none = Object.keys(params).length > 0 ? 'No findings match these filters' : 'No open findings';
+  return (
+    <Loaded state={state}>
+      {({ findings, hasMore }) => (
+        <>
+          <p class="tally" role="status">
+            {findings.length > 0 ? `${count(findings.length, 'finding')}, worst first` : none}
+            {hasMore ? ', among the newest. Older ones have not been read.' : '.'}
+          </p>
+          <CoverageCaveat params={params} />
+          <div class="rows">
+            {findings.map((finding) => (
+              <Row key={finding.id} finding={finding} />
+            ))}
+          </div>
+          {hasMore && (
+            <button type="button" onClick={() => setBatches(batches + 1)}>
+              Read older findings
+            </button>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function FindingsPage({ route }: { route: Route }) {
+  const rules = useLoad('rules', () => collect(api.items<RuleEntry>('/rules')));
+  const usual: Filter[] = [
+    STATUS,
+    { name: 'severity', label: 'Severity', choices: anyOf(SEVERITIES) },
+    { name: 'kind', label: 'Kind', choices: anyOf(KINDS) },
+    { name: 'rule', label: 'Cause', choices: anyOf((rules.data ?? []).map(({ id }) => id).sort()) },
+    ...PLACE_FILTERS.slice(0, 1),
+  ];
+  return (
+    <>
+      <Title>Findings</Title>
+      <Filters route={route} usual={usual} rare={RARE_FILTERS} />
+      <List key={href('', route.params)} params={route.params} />
+    </>
+  );
+}

@@ -1,0 +1,97 @@
+import type { ComponentChildren } from 'preact';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import { duration } from '../../../../shared/model/time.js';
+import { allPrintable } from '../../../../shared/render/printable.js';
+import { stepsOf } from '../../../../shared/text/fix.js';
+import { LiveContext } from './load.js';
+import { TONES, type Tone, utc } from './words.js';
+
+export const Badge = ({ tone, children }: { tone: Tone; children?: ComponentChildren }) => (
+  <span class={`badge ${tone}`}>
+    <span aria-hidden="true">{TONES[tone].mark}</span>
+    {children ?? TONES[tone].title}
+  </span>
+);
+
+export function Ago({ time }: { time: string }) {
+  const sinceMs = useContext(LiveContext).now - Date.parse(time);
+  return (
+    <time dateTime={time} title={`${utc(time, 19)} UTC`}>
+      {duration(sinceMs)} ago
+    </time>
+  );
+}
+
+export function Title({ children }: { children: string }) {
+  useEffect(() => {
+    document.title = `${children} · Rollcall`;
+  }, [children]);
+  return <h1>{children}</h1>;
+}
+
+export const Card = (props: { title: string; aside?: ComponentChildren; children: ComponentChildren }) => (
+  <section class="card" aria-label={props.title}>
+    <header>
+      <h2>{props.title}</h2>
+      {props.aside}
+    </header>
+    {props.children}
+  </section>
+);
+
+export const Failure = ({ error }: { error?: string }) =>
+  error ? (
+    <p class="failure" role="alert">
+      {error}
+    </p>
+  ) : null;
+
+/** Scrolls sideways on a phone. */
+export const Table = ({ titles, children }: { titles: string[]; children: ComponentChildren }) => (
+  <div class="scrolls">
+    <table>
+      <thead>
+        <tr>
+          {titles.map((title) => (
+            <th key={title}>{title}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>{children}</tbody>
+    </table>
+  </div>
+);
+
+const COPIED_MS = 2000;
+
+function Command({ text }: { text: string }) {
+  const [label, setLabel] = useState('Copy');
+  const code = useRef<HTMLPreElement>(null);
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(text);
+      setLabel('Copied');
+    } catch {
+      if (code.current) getSelection()?.selectAllChildren(code.current);
+      setLabel('Selected');
+    }
+    setTimeout(() => setLabel('Copy'), COPIED_MS);
+  }
+  return (
+    <div class="command">
+      <pre ref={code}>{text}</pre>
+      <button type="button" onClick={copy} aria-live="polite">
+        {label}
+      </button>
+    </div>
+  );
+}
+
+/** What is copied ends up in a terminal, so it holds nothing that cannot be seen here. */
+export const Fix = (props: { fix: string }) => (
+  <div class="fix">
+    {stepsOf(allPrintable({ fix: props.fix }).fix).map((step, i) =>
+      typeof step === 'string' ? <p key={i}>{step}</p> : <Command key={i} text={step.run} />,
+    )}
+  </div>
+);

@@ -1,0 +1,57 @@
+import { afterEach, beforeEach, expect, it, vi } from 'vitest';
+import { aFindingFrom, reopened, resolved, startApi, type TestApi } from '../support/api.js';
+import { aCause } from '../support/builders.js';
+
+vi.mock('../../shared/api/limits.js', async (original) => ({
+  ...(await original()),
+  MAX_SUMMARY_ITEMS: 5,
+  MAX_HISTORIES_READ: 1,
+}));
+
+let api: TestApi;
+beforeEach(async () => {
+  api = await startApi();
+});
+afterEach(() => api.stop());
+
+it('counts open findings by severity, cluster and firm cause', async () => {
+  await api.save(
+    aFindingFrom(1, { instanceCount: 300 }),
+    aFindingFrom(2, { region: 'us-east-1' }),
+    aFindingFrom(3, { severity: 'warning', causes: [aCause({ confidence: 'possible' })] }),
+    resolved(aFindingFrom(4)),
+  );
+  expect(await api.get('/summary')).toMatchObject({
+    truncated: false,
+    open: { total: 3, critical: 2, warning: 1, info: 0, instances: 302 },
+    clusters: [
+      { region: 'eu-west-1', cluster: 'shop', critical: 1, warning: 1 },
+      { region: 'us-east-1', cluster: 'shop', critical: 1, warning: 0 },
+    ],
+    causes: [
+      { rule: 'auth/role-not-mapped', findings: 2, clusters: 2 },
+      { rule: null, findings: 1, clusters: 1 },
+    ],
+  });
+});
+
+it('counts a finding in each step of each of its episodes, and not between them', async () => {
+  await api.save(reopened(resolved(aFindingFrom(48), 37), 9), resolved(aFindingFrom(900, { severity: 'info' }), 52));
+  const { trend } = await api.get('/summary', { hours: 1 });
+  expect(trend.truncated).toBe(false);
+  expect(trend.steps[0]).toMatchObject({ from: '2026-11-03T11:05:00Z', to: '2026-11-03T11:10:00Z' });
+  expect(trend.steps.map(({ critical }) => critical).join('')).toBe('011100000111');
+  expect(trend.steps.map(({ info }) => info).join('')).toBe('100000000000');
+});
+
+const six = [1, 2, 3, 4, 5, 6].map((minutes) => aFindingFrom(minutes));
+
+it.each([
+  ['open findings', six, true],
+  ['resolved findings', six.map((finding) => resolved(finding)), false],
+  ['histories', six.slice(0, 2).map((finding) => reopened(resolved(finding))), false],
+])('says that it was cut when there are too many %s', async (_, findings, truncated) => {
+  await api.save(...findings);
+  expect(await api.get('/summary')).toMatchObject({ truncated, trend: { truncated: true } });
+  expect(api.watch.itemsRead).toBeLessThanOrEqual(5);
+});
