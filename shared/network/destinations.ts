@@ -5,7 +5,7 @@ import { isControlPlane } from './balancer.js';
 import { type Client, clientOf } from './client.js';
 import type { Known, Path } from './path.js';
 import { subnetById } from './places.js';
-import { awaitsCni, bootstrapFinished, gotAnswer, reachedApi, stalledLine } from './progress.js';
+import { awaitsCni, bootstrapFinished, gotAnswer, reachedApi, sandboxPullLine, stalledLine } from './progress.js';
 import { leadsToAnotherNetwork, tableOf, targetName } from './routes.js';
 import { type AwsService, servicePaths, usesEndpoints } from './service-paths.js';
 
@@ -32,8 +32,8 @@ export function destinationsOf(known: Known, suspect: InstanceSuspect): Destinat
   const client = clientOf(known, suspect);
   if (awaitsCni(suspect)) return suspect.cluster.eks ? forCni(client) : [];
   if (reachedApi(known, suspect)) return [];
-  const booting = suspect.kind === 'never-registered' && !bootstrapFinished(known);
-  return [...(booting ? forBootstrapper(client) : []), ...forKubelet(client)].map((destination) => ({
+  const booting = suspect.kind === 'never-registered' ? [...forBootstrapper(client), ...forSandbox(client)] : [];
+  return [...booting, ...forKubelet(client)].map((destination) => ({
     ...destination,
     caveat: destination.caveat ?? unread(known),
   }));
@@ -77,23 +77,32 @@ function forKubelet(client: Client): Destination[] {
 
 function forBootstrapper(client: Client): Destination[] {
   const { known, suspect } = client;
-  const { bootstrapper = 'The bootstrapper', callsDescribeInstances, callsDescribeCluster } = known.boot ?? {};
+  const {
+    bootstrapper = 'The bootstrapper',
+    callsDescribeInstances,
+    callsDescribeCluster,
+    inTreeProvider,
+  } = known.boot ?? {};
+  const finished = bootstrapFinished(known);
   const line = stalledLine(known);
   const booting = { stage: 'aws-calls', symptom: line && `Console: ${line.text}` } as const;
   const wanted: Destination[] = [];
 
-  if (callsDescribeCluster && !gotAnswer(known, suspect, /^eks:/)) {
+  if (callsDescribeCluster && !finished && !gotAnswer(known, suspect, /^eks:/)) {
     const why = `${bootstrapper} calls eks:DescribeCluster for what user data leaves out`;
     wanted.push({ ...booting, ...awsService(client, 'eks', 'the EKS API'), why });
   }
   const unsure = callsDescribeInstances === undefined && suspect.cluster.eks && suspect.group.type !== 'auto-mode';
-  if ((callsDescribeInstances || unsure) && !gotAnswer(known, suspect, /^ec2:/)) {
+  const answered = gotAnswer(known, suspect, /^ec2:/);
+  // The in-tree cloud provider calls from the kubelet, after the bootstrapper has finished.
+  if ((callsDescribeInstances || unsure) && (inTreeProvider || !finished) && !answered) {
+    const caller = inTreeProvider ? "The kubelet's cloud provider" : bootstrapper;
     const ec2 = awsService(client, 'ec2', 'the EC2 API');
-    const why = `${unsure ? 'The EKS AMIs call' : `${bootstrapper} calls`} ec2:DescribeInstances for the node's name`;
+    const why = `${unsure ? 'The EKS AMIs call' : `${caller} calls`} ec2:DescribeInstances for the node's name`;
     const doubt = unsure ? 'Whether this AMI makes that call is not known' : ec2.doubt;
     wanted.push({ ...booting, ...ec2, why, doubt });
   }
-  if (!suspect.cluster.eks && !gotAnswer(known, suspect, /^ec2:/)) wanted.push({ ...booting, ...downloads(client) });
+  if (!suspect.cluster.eks && !finished && !answered) wanted.push({ ...booting, ...downloads(client) });
   return wanted;
 }
 
@@ -111,6 +120,22 @@ function downloads(client: Client): Omit<Destination, 'stage'> {
   };
 }
 
+function forSandbox(client: Client): Destination[] {
+  const line = client.suspect.cluster.eks && sandboxPullLine(client.known);
+  if (!line) return [];
+  const why = 'The kubelet does not start without the sandbox image from ECR, which keeps layers in S3';
+  return imageServices(client).map((to) => ({ ...to, stage: 'aws-calls', why, symptom: `Console: ${line.text}` }));
+}
+
+function imageServices(client: Client) {
+  const loggedIn = gotAnswer(client.known, client.suspect, /^ecr:GetAuthorizationToken$/);
+  return [
+    ...(loggedIn ? [] : [awsService(client, 'ecr.api', 'the ECR API')]),
+    awsService(client, 'ecr.dkr', 'the ECR registry'),
+    awsService(client, 's3', 'S3'),
+  ];
+}
+
 /** The CNI's pod needs its image, and the VPC CNI then needs EC2. */
 function forCni(client: Client): Destination[] {
   const { known, suspect } = client;
@@ -126,13 +151,8 @@ function forCni(client: Client): Destination[] {
     const pulled = suspect.instance.hasCniMarks
       ? 'The instance has the extra addresses that a running CNI adds'
       : noPod;
-    const services = [
-      awsService(client, 'ecr.api', 'the ECR API'),
-      awsService(client, 'ecr.dkr', 'the ECR registry'),
-      awsService(client, 's3', 'S3'),
-    ].filter(({ service }) => service !== 'ecr.api' || !gotAnswer(known, suspect, /^ecr:GetAuthorizationToken$/));
     const symptom = pullTimeout && `Event: ${pullTimeout}`;
-    wanted.push(...services.map((to) => ({ ...waiting, ...to, why, symptom, doubt: pulled ?? to.doubt })));
+    wanted.push(...imageServices(client).map((to) => ({ ...waiting, ...to, why, symptom, doubt: pulled ?? to.doubt })));
   }
 
   const vpcCni = cnis.find(({ vpc }) => vpc);

@@ -57,5 +57,10 @@ export function stalledLine({ console: lines = [] }: Known): ConsoleLine | undef
 }
 
 export const bootstrapFinished = ({ console: lines = [] }: Known): boolean =>
-  lines.findLast(({ sign }) => sign === 'finished' || sign === 'failed')?.sign === 'finished' &&
-  !lines.some(({ sign }) => UNANSWERED.includes(sign));
+  lines.some(({ sign }) => sign === 'finished');
+
+/** An AMI without the sandbox image pulls it from ECR before the kubelet may start. */
+export const sandboxPullLine = ({ console: lines = [] }: Known): ConsoleLine | undefined =>
+  lines.find(
+    ({ sign, text }) => (sign === 'timeout' || sign === 'failed') && /sandbox.image|\bpause\b|\becr[.:]/i.test(text),
+  );

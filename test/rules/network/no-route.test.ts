@@ -100,6 +100,11 @@ it.each([
   ['it may or may not call EC2', { ...isolated, ...booted({ callsDescribeInstances: undefined }) }, 'possible'],
   ['EC2 answered it all the same', { ...isolated, trail: [aTrailEvent({ outcome: 'denied' })] }, 'clear'],
   ['its bootstrapper finished all the same', { ...isolated, ...consoleShows('finished') }, 'clear'],
+  [
+    'it finished, and the kubelet itself calls EC2',
+    { ...isolated, ...consoleShows('finished'), ...booted({ inTreeProvider: true }) },
+    'confirmed',
+  ],
   ['it has an endpoint for EC2', { ...isolated, vpcEndpoints: [anEndpoint('ec2')] }, 'clear'],
   [
     'it has that, but the API is only public',

@@ -8,6 +8,7 @@ import {
   aVpc,
   awaitingVpcCni,
   booted,
+  consoleShows,
   dns,
   grouped,
   notReady,
@@ -43,6 +44,15 @@ it.each([
     'confirmed',
   ],
   ['it has only a look-alike', { ...isolated, ...having('ec2messages', 'sts') }, 'confirmed'],
+  [
+    'it lacks ECR, and the sandbox image failed',
+    {
+      ...isolated,
+      ...having('ec2'),
+      ...consoleShows('failed', 'Failed to start pull sandbox image defined in containerd config.toml.'),
+    },
+    'confirmed',
+  ],
   ['the VPC uses no endpoints', isolated, 'clear'],
   ['the endpoint has failed', { ...isolated, ...having(anEndpoint('ec2', { state: 'failed' })) }, 'confirmed'],
   ['its private DNS is off', { ...isolated, ...having(anEndpoint('ec2', { privateDns: false })) }, 'confirmed'],
