@@ -6,7 +6,8 @@ import { CallError } from '../model/errors.js';
 import type { Cluster } from '../model/fleet.js';
 import { type FindFault, statusOf } from './faults.js';
 import type { Fault, KubeObject } from './fleet-shape.js';
-import { entryOf, notImplemented, type Place, pageOf, pagesBefore } from './operation.js';
+import { entryOf, notImplemented, type Place } from './operation.js';
+import { pageOf, pagesBefore } from './paging.js';
 
 const KINDS_BY_RESOURCE: Record<string, string> = {
   nodes: 'Node',

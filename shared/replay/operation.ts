@@ -1,4 +1,5 @@
 import type { Fleet, FleetAccount, FleetRegion } from './fleet-shape.js';
+import type { Listings } from './paging.js';
 
 /** Where and when a call is answered. */
 export interface Place {
@@ -8,6 +9,7 @@ export interface Place {
   regionName: string;
   region: FleetRegion;
   now: number;
+  listings: Listings;
 }
 
 export interface Operation {
@@ -33,42 +35,6 @@ export const awsError = (name: string, message: string, httpStatusCode = 400): E
 
 export const notImplemented = (what: string): Error =>
   awsError('NotImplementedByReplay', `The replay does not implement ${what}.`);
-
-export interface Paging {
-  token: string | undefined;
-  /** The page size that the caller asked for, and the service's bounds on it. */
-  asked: number | undefined;
-  min?: number;
-  max: number;
-  /** Without it, `max`. */
-  usual?: number;
-}
-
-const TOKEN = /^page-(\d+)-from-(\d+)$/;
-
-/** How many pages came before the one that this token asks for. */
-export const pagesBefore = (token: unknown): number => Number(TOKEN.exec(String(token))?.[1] ?? 0);
-
-/** The token holds an offset into the unfiltered list, so that reading all pages looks at each item about once. */
-export function pageOf<T>(
-  all: readonly T[] | undefined,
-  { token, asked, min = 1, max, usual = max }: Paging,
-  { region }: Pick<Place, 'region'>,
-  keep: (item: T) => boolean = () => true,
-): { items: T[]; next?: string } {
-  if (token && !TOKEN.test(token)) throw awsError('InvalidNextToken', 'The token is not valid.');
-  if (asked !== undefined && (asked < min || asked > max))
-    throw awsError('ValidationError', `A page size of ${asked} is outside ${min} to ${max}.`);
-  const size = Math.min(asked ?? usual, region.pageSize ?? Infinity);
-  const items: T[] = [];
-  for (let index = Number(TOKEN.exec(token ?? '')?.[2] ?? 0); all && index < all.length; index++) {
-    const item = all[index] as T;
-    if (!keep(item)) continue;
-    if (items.length === size) return { items, next: `page-${pagesBefore(token) + 1}-from-${index}` };
-    items.push(item);
-  }
-  return { items };
-}
 
 export function atMost(limit: number, parameter: string, values: readonly unknown[] | undefined): void {
   if (values && values.length > limit) throw awsError('ValidationError', `${parameter} takes at most ${limit} values.`);

@@ -7,7 +7,8 @@ import { standingClock } from './clock.js';
 import { errorOf, trackFaults } from './faults.js';
 import type { Fleet } from './fleet-shape.js';
 import { answerKubernetes } from './kubernetes.js';
-import { delivered, entryOf, notImplemented, type Operations, type Place, pagesBefore } from './operation.js';
+import { delivered, entryOf, notImplemented, type Operations, type Place } from './operation.js';
+import { type Listings, pagesBefore } from './paging.js';
 import { organizationsOperations, stsOperations } from './services/accounts.js';
 import { autoScalingOperations } from './services/autoscaling.js';
 import { cloudTrailOperations } from './services/cloudtrail.js';
@@ -70,11 +71,12 @@ const tokenOfCall = (input: Record<string, unknown>): unknown => input.NextToken
 /** Answers the real SDK clients and the Kubernetes reader from the fleet, which it reads afresh on each call. */
 export function replayWorld(fleet: Fleet, clock: Clock = standingClock(Date.parse(fleet.now))): World {
   const findFault = trackFaults();
+  const listings: Listings = { begun: 0, open: new Map() };
 
   function placeOf(accountId = Object.keys(fleet.accounts)[0] ?? '', regionName: string): Place {
     const account = entryOf(fleet.accounts, accountId) ?? {};
     const region = entryOf(account.regions, regionName) ?? {};
-    return { fleet, accountId, account, regionName, region, now: clock.now() };
+    return { fleet, accountId, account, regionName, region, now: clock.now(), listings };
   }
 
   function answer(target: Target, name: string, input: Record<string, unknown>): object {

@@ -82,6 +82,16 @@ describe('EC2', () => {
     expect(aws.calls).toEqual({ 'ec2:DescribeInstances': 4 });
   });
 
+  it('skips no item when the list changes between pages', async () => {
+    const { region, machines, ids, send } = setUp();
+    region.data.pageSize = 2;
+    const { NextToken } = await send('ec2:DescribeInstances');
+    machines[0].forget();
+    const { Reservations } = await send('ec2:DescribeInstances', { NextToken });
+    expect(Reservations.map(({ Instances }) => Instances[0].InstanceId)).toEqual([ids[2]]);
+    await expect(send('ec2:DescribeInstances', { NextToken: 'other' })).rejects.toThrow('InvalidNextToken');
+  });
+
   it("answers for the client's own account and region", async () => {
     const { fleet, world } = setUp();
     const count = async (scope) => {

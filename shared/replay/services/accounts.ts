@@ -2,7 +2,8 @@ import type * as organizations from '@aws-sdk/client-organizations';
 import type * as sts from '@aws-sdk/client-sts';
 import { SECOND_MS } from '../../model/time.js';
 import type { FleetAccount } from '../fleet-shape.js';
-import { awsError, entryOf, type Operations, operation, type Place, pageOf } from '../operation.js';
+import { awsError, entryOf, type Operations, operation, type Place } from '../operation.js';
+import { pageOf } from '../paging.js';
 import { partitionOf } from '../partition.js';
 
 export const stsOperations: Operations = {

@@ -1,5 +1,6 @@
 import type * as sdk from '@aws-sdk/client-auto-scaling';
-import { atMost, dateOf, notImplemented, type Operations, operation, pageOf } from '../operation.js';
+import { atMost, dateOf, notImplemented, type Operations, operation } from '../operation.js';
+import { pageOf } from '../paging.js';
 
 const PAGED = ['MaxRecords', 'NextToken'] as const;
 

@@ -1,7 +1,8 @@
 import type { LookupEventsRequest } from '@aws-sdk/client-cloudtrail';
 import { DAY_MS } from '../../model/time.js';
 import type { TrailRecord } from '../fleet-shape.js';
-import { awsError, entryOf, notImplemented, type Operations, operation, pageOf } from '../operation.js';
+import { awsError, entryOf, notImplemented, type Operations, operation } from '../operation.js';
+import { pageOf } from '../paging.js';
 
 const KEPT_MS = 90 * DAY_MS;
 const RESOURCE_ID = /^(i|sg|subnet|vpc|vpce|ami|rtb|acl|nat|igw|eni|dopt|lt)-[0-9a-f]{8,17}$/;

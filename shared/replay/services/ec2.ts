@@ -8,8 +8,8 @@ import {
   type Operations,
   operation,
   type Place,
-  pageOf,
 } from '../operation.js';
+import { pageOf } from '../paging.js';
 import { filterOf } from './ec2-filters.js';
 import { EC2_LISTS, type Ec2List, type Ec2ListName } from './ec2-lists.js';
 

@@ -1,5 +1,6 @@
 import type * as sdk from '@aws-sdk/client-eks';
-import { awsError, type Operations, operation, type Place, pageOf } from '../operation.js';
+import { awsError, type Operations, operation, type Place } from '../operation.js';
+import { pageOf } from '../paging.js';
 
 const PAGED = ['maxResults', 'nextToken'] as const;
 

@@ -1,5 +1,6 @@
 import type * as sdk from '@aws-sdk/client-elastic-load-balancing-v2';
-import { awsError, entryOf, type Operations, operation, type Place, pageOf } from '../operation.js';
+import { awsError, entryOf, type Operations, operation, type Place } from '../operation.js';
+import { pageOf } from '../paging.js';
 
 const PAGED = ['PageSize', 'Marker'] as const;
 

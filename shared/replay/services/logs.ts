@@ -1,5 +1,6 @@
 import type { FilterLogEventsRequest } from '@aws-sdk/client-cloudwatch-logs';
-import { awsError, entryOf, notImplemented, type Operations, operation, type Place, pageOf } from '../operation.js';
+import { awsError, entryOf, notImplemented, type Operations, operation, type Place } from '../operation.js';
+import { pageOf } from '../paging.js';
 
 const TERM = /\s*([?-]?)(?:"((?:[^"\\]|\\.)*)"|(\w+))(?=\s|$)/gy;
 const MAX_PATTERN_CHARS = 1024;
