@@ -1,13 +1,16 @@
-import { Agent } from 'node:https';
 import { fromNodeProviderChain } from '@aws-sdk/credential-providers';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
+import { MINUTE_MS, SECOND_MS } from '../model/time.js';
 import { systemClock } from '../sweep/system-clock.js';
 import type { AwsEnvironment } from './session.js';
 
 // The SDK waits for ever by default.
-const TIMEOUTS = { connectionTimeout: 5_000, socketTimeout: 30_000 };
+const CONNECT_MS = 5 * SECOND_MS;
+const SILENCE_MS = 30 * SECOND_MS;
+/** An invoked function says nothing until it is done. */
+const LAMBDA_SILENCE_MS = 3 * MINUTE_MS;
 const MAX_ATTEMPTS = 4;
 
 type Request = Parameters<NodeHttpHandler['handle']>;
@@ -15,6 +18,13 @@ type Request = Parameters<NodeHttpHandler['handle']>;
 /** Chooses the way out for each request, since `NO_PROXY` can exempt some hosts and not others. */
 class ProxyAwareHandler extends NodeHttpHandler {
   readonly #proxied = new Map<string, NodeHttpHandler>();
+  readonly #timeouts: { connectionTimeout: number; socketTimeout: number };
+
+  constructor(silenceMs: number) {
+    const timeouts = { connectionTimeout: CONNECT_MS, socketTimeout: silenceMs };
+    super(timeouts);
+    this.#timeouts = timeouts;
+  }
 
   override handle(...[request, options]: Request): ReturnType<NodeHttpHandler['handle']> {
     const proxy = getProxyForUrl(`${request.protocol}//${request.hostname}${request.port ? `:${request.port}` : ''}`);
@@ -22,7 +32,7 @@ class ProxyAwareHandler extends NodeHttpHandler {
     let handler = this.#proxied.get(proxy);
     if (!handler) {
       const agent = new HttpsProxyAgent(proxy, { keepAlive: true });
-      handler = new NodeHttpHandler({ ...TIMEOUTS, httpAgent: agent, httpsAgent: agent });
+      handler = new NodeHttpHandler({ ...this.#timeouts, httpAgent: agent, httpsAgent: agent });
       this.#proxied.set(proxy, handler);
     }
     return handler.handle(request, options);
@@ -31,10 +41,15 @@ class ProxyAwareHandler extends NodeHttpHandler {
 
 /** AWS over the network, with the default credential chain or one profile. Honours `HTTPS_PROXY` and `NO_PROXY`. */
 export function liveAws(profile?: string): AwsEnvironment {
-  const requestHandler = new ProxyAwareHandler({ ...TIMEOUTS, httpsAgent: new Agent({ keepAlive: true }) });
+  const requestHandler = new ProxyAwareHandler(SILENCE_MS);
+  const patientHandler = new ProxyAwareHandler(LAMBDA_SILENCE_MS);
   return {
     clock: systemClock,
     credentials: fromNodeProviderChain({ profile, clientConfig: { requestHandler } }),
-    configure: () => ({ requestHandler, maxAttempts: MAX_ATTEMPTS, ...(profile && { profile }) }),
+    configure: ({ service }) => ({
+      requestHandler: service === 'lambda' ? patientHandler : requestHandler,
+      maxAttempts: MAX_ATTEMPTS,
+      ...(profile && { profile }),
+    }),
   };
 }

@@ -14,7 +14,7 @@ export const SEVERITIES = ['critical', 'warning', 'info'] as const;
 export const CONFIDENCES = ['confirmed', 'likely', 'possible'] as const;
 /** In boot order. */
 export const STAGES = ['launch', 'credentials', 'user-data', 'aws-calls', 'api-path', 'authenticate', 'ready'] as const;
-export const RESOLUTIONS = ['joined', 'recovered', 'cluster-deleted', 'terminated'] as const;
+export const RESOLUTIONS = ['joined', 'recovered', 'cluster-deleted', 'terminated', 'not-audited'] as const;
 
 export type Kind = (typeof KINDS)[number];
 export type Severity = (typeof SEVERITIES)[number];
@@ -179,4 +179,5 @@ export const RESOLUTION_TEXTS: Record<Resolution, string> = {
   recovered: 'recovered',
   'cluster-deleted': 'cluster deleted',
   terminated: 'instances gone, fix unverified',
+  'not-audited': 'no longer audited, fix unverified',
 };

@@ -164,3 +164,29 @@ export type LaunchFault =
   | { type: 'node-class'; at: number; nodeClass: string; kind: 'EC2NodeClass' | 'NodeClass'; failing: Condition[] }
   | { type: 'health-issue'; of: 'group' | 'cluster'; issue: HealthIssue }
   | { type: 'autoscaler-down'; at: number; autoscaler: Autoscaler };
+
+export interface ScalingGroup {
+  name: string;
+  tags: Tags;
+  /** It wants more capacity than it has. */
+  short: boolean;
+  hasWarmPool: boolean;
+  /** Lifecycle states by instance id. Warm instances are not among them. */
+  states: ReadonlyMap<string, string>;
+}
+
+export interface ScalingActivity {
+  startedAt: number;
+  endedAt?: number;
+  description: string;
+  status: string;
+  message: string;
+}
+
+/** What Karpenter, or Auto Mode, says of its own objects. */
+export interface Provisioning {
+  pools: { name: string; autoMode: boolean; nodeClass: string }[];
+  nodeClasses: { name: string; autoMode: boolean; conditions: Condition[] }[];
+  /** Only those that have not launched. */
+  claims: { name: string; pool: string; createdAt: number; launched: Condition }[];
+}

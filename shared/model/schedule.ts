@@ -26,3 +26,8 @@ export interface ScopeRecord {
   /** The account's enabled regions; kept on its home-region scope under `regions: all`. */
   enabledRegions?: string[];
 }
+
+export interface Account {
+  id: string;
+  name?: string;
+}

@@ -1,0 +1,40 @@
+import { injectLambdaContext } from '@aws-lambda-powertools/logger/middleware';
+import middy from '@middy/core';
+import type { SQSEvent } from 'aws-lambda';
+import * as z from 'zod';
+import { accountIdSchema, regionSchema } from '../../shared/config/fleet-settings.js';
+import { METRICS } from '../../shared/model/metrics.js';
+import type { ScopeProbe } from '../../shared/model/probe.js';
+import { SECOND_MS } from '../../shared/model/time.js';
+import type { SweepPorts } from '../../shared/sweep/ports.js';
+import { probeScope } from '../../shared/sweep/probe.js';
+import { sweepScope } from '../../shared/sweep/sweep-scope.js';
+import type { Observers } from '../observe.js';
+
+/** Kept back from the function's time for saving. Middy's own abort signal comes too late for that. */
+const SAVE_MS = 20 * SECOND_MS;
+
+const scopeSchema = z.object({
+  partition: z.string(),
+  account: accountIdSchema,
+  accountName: z.string().optional(),
+  region: regionSchema,
+});
+const jobSchema = z.object({ scope: scopeSchema, dueAt: z.number(), retire: z.boolean().optional() });
+
+export function createHandler({ logger, metrics, ...rest }: Omit<SweepPorts, 'log'> & Observers) {
+  const ports = { ...rest, log: logger };
+  return middy<SQSEvent | { check: { scope: unknown } }, ScopeProbe | undefined>({ timeoutEarlyInMillis: 0 })
+    .use(injectLambdaContext(logger))
+    .handler(async (event, context) => {
+      const deadlineAt = ports.aws.clock.now() + context.getRemainingTimeInMillis() - SAVE_MS;
+      if ('check' in event) return probeScope(scopeSchema.parse(event.check.scope), ports, deadlineAt);
+      for (const { body } of event.Records) {
+        const { outcome, opened } = await sweepScope(jobSchema.parse(JSON.parse(body)), ports, deadlineAt);
+        if (outcome !== 'swept') continue;
+        metrics.addMetric(METRICS.sweepsFinished.name, 'Count', 1);
+        metrics.addMetric(METRICS.findingsOpened.name, 'Count', opened);
+        metrics.publishStoredMetrics();
+      }
+    });
+}

@@ -1,0 +1,20 @@
+import { liveAws } from '../../shared/aws/live.js';
+import { openSession } from '../../shared/aws/session.js';
+import { readDeployment } from '../../shared/config/deployment.js';
+import { connectFromLambda } from '../../shared/kubernetes/connect.js';
+import { openTable } from '../../shared/store/table.js';
+import { observe } from '../observe.js';
+import { createHandler } from './handler.js';
+
+const { settings, home, tableName } = readDeployment();
+const aws = liveAws();
+const own = openSession(aws, { region: home.region });
+
+export const handler = createHandler({
+  aws,
+  connect: connectFromLambda({ kubeconfigs: settings.kubeconfigs, home: own }),
+  home,
+  settings,
+  table: openTable(own, tableName),
+  ...observe('audit'),
+});

@@ -1,0 +1,88 @@
+import type { FindingDetail } from '../../../shared/api/answers.js';
+import { InputError, messageOf } from '../../../shared/model/errors.js';
+import type { Finding } from '../../../shared/model/finding.js';
+import type { ListedFinding } from '../../../shared/model/listed-finding.js';
+import { printable, printableJson } from '../../../shared/render/printable.js';
+import { renderFinding } from '../../../shared/render/terminal-finding.js';
+import { standingText } from '../../../shared/render/terminal-standing.js';
+import { type ApiOptions, connectApi } from '../deployment.js';
+import { terminalStyle } from '../terminal.js';
+import { EXIT, scanWithProgress } from './scan.js';
+import { openSources, type SourceOptions } from './sources.js';
+
+export interface ExplainOptions extends SourceOptions, Pick<ApiOptions, 'stack' | 'apiUrl'> {
+  json?: boolean;
+}
+
+/** The filter has no index, so each page reads a bounded number of findings. */
+const MAX_PAGES = 200;
+
+export async function runExplain(text: string, options: ExplainOptions): Promise<void> {
+  const id = text.trim().toLowerCase();
+  if (!/^i-([0-9a-f]{8}|[0-9a-f]{17})$/.test(id))
+    throw new InputError(`${JSON.stringify(text)} is not an instance id such as i-0123456789abcdef0.`);
+  const sources = await openSources(options);
+  const { audits, report } = await scanWithProgress(sources, options.cluster, id);
+  const tell = (finding: Finding) => {
+    console.log(
+      options.json
+        ? printableJson(finding)
+        : renderFinding(finding, { ...terminalStyle(), now: sources.now, instance: id }),
+    );
+    process.exitCode = EXIT.findings;
+  };
+
+  const attendance = audits
+    .flatMap(({ clusters }) => clusters)
+    .find((cluster) => cluster.attendance?.roll.byId.has(id))?.attendance;
+  const standing = attendance?.standings.get(id);
+  const live = report.findings.find((finding) => concerns(finding, id));
+  // What was stored while the instance ran is better than what can be read of it now.
+  const ended = !standing || standing.is === 'gone';
+  const stored = ended && options.fleet === undefined ? await askDeployment(id, options) : undefined;
+  const finding = stored?.finding ?? live;
+  if (finding) return tell(finding);
+
+  if (attendance && standing) {
+    const summary = standingText(id, standing, attendance);
+    console.log(options.json ? printableJson({ instance: id, standing: standing.is, summary }) : printable(summary));
+    if (standing.is === 'unverified' || standing.is === 'doubtful') process.exitCode = EXIT.notCovered;
+    return;
+  }
+  const blind = report.coverage.find(({ status }) => status === 'blind');
+  const where = blind
+    ? `Part of the fleet could not be read (${blind.detail}), and ${id} is not in the rest`
+    : `${id} is not in any cluster of the accounts and regions that were scanned`;
+  throw new InputError(`${where}${stored ? `; ${stored.whyNot}` : ''}.`);
+}
+
+const concerns = ({ instances, boots }: Finding, id: string): boolean =>
+  instances.some((instance) => instance.id === id) || boots.some(({ instance }) => instance === id);
+
+async function askDeployment(
+  id: string,
+  { stack, apiUrl, profile, region }: ExplainOptions,
+): Promise<{ finding?: Finding; whyNot?: string }> {
+  try {
+    const api = await connectApi({
+      stack,
+      apiUrl,
+      profile: profile?.[0],
+      region: apiUrl ? undefined : region?.find((name) => name !== 'all'),
+    });
+    let cursor: string | undefined;
+    for (let pages = 0; pages < MAX_PAGES; pages++) {
+      const page = await api.get<{ items: ListedFinding[]; cursor?: string | null }>('/findings', {
+        instance: id,
+        cursor,
+      });
+      const [listed] = page.items;
+      if (listed) return { finding: await api.get<FindingDetail>(`/findings/${listed.id}`) };
+      cursor = page.cursor ?? undefined;
+      if (!cursor) return { whyNot: 'no stored finding names it' };
+    }
+    return { whyNot: 'it is not among the most recent stored findings' };
+  } catch (error) {
+    return { whyNot: `the stored findings could not be read (${messageOf(error)})` };
+  }
+}

@@ -1,0 +1,65 @@
+import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { InputError, messageOf } from '../../../shared/model/errors.js';
+import type { Scope } from '../../../shared/model/fleet.js';
+import type { Fleet } from '../../../shared/replay/fleet-file.js';
+import { type Recording, recordWorld } from '../../../shared/replay/record.js';
+import type { World } from '../../../shared/sweep/ports.js';
+import type { Sources } from './sources.js';
+
+export interface Recorder {
+  wrap(world: World): World;
+  save(sources: Sources): void;
+}
+
+/** Checks at once that the file can be written, so that a long scan is not lost at its end. */
+export function openRecorder(path: string, fleetPath: string | undefined): Recorder {
+  if (fleetPath !== undefined && resolve(fleetPath) === resolve(path))
+    throw new InputError('--record would overwrite the file that --fleet reads.');
+  try {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing?.isDirectory()) throw new Error('it is a folder');
+    accessSync(existing ? path : dirname(resolve(path)), constants.W_OK);
+  } catch (error) {
+    throw new InputError(`Cannot write ${path}: ${messageOf(error)}`);
+  }
+
+  const recordings: Recording[] = [];
+  return {
+    wrap(world) {
+      const recording = recordWorld(world);
+      recordings.push(recording);
+      return recording.world;
+    },
+    save({ targets }) {
+      const fleets = recordings.map((recording) =>
+        recording.fleet(
+          targets
+            .filter(({ world }) => world === recording.world)
+            .flatMap(({ partition, account, accountName, regions, homeRegion }): Scope[] =>
+              (regions === 'all' ? [homeRegion] : regions).map((region) => ({
+                partition,
+                account,
+                accountName,
+                region,
+              })),
+            ),
+        ),
+      );
+      writeFileSync(path, `${JSON.stringify(fleets.reduce(merge), undefined, 1)}\n`, { mode: 0o600 });
+      console.error(`Saved ${path}. Secrets are removed; account ids, names and addresses are not.`);
+    },
+  };
+}
+
+/** Each profile has a recording of its own. */
+function merge(into: Fleet, { accounts }: Fleet): Fleet {
+  for (const [id, account] of Object.entries(accounts)) {
+    into.accounts[id] = {
+      ...account,
+      ...into.accounts[id],
+      regions: { ...account.regions, ...into.accounts[id]?.regions },
+    };
+  }
+  return into;
+}

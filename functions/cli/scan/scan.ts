@@ -1,0 +1,62 @@
+import { InputError } from '../../../shared/model/errors.js';
+import type { Report } from '../../../shared/model/report.js';
+import { printable, printableJson } from '../../../shared/render/printable.js';
+import { renderReport } from '../../../shared/render/terminal-report.js';
+import { type Scan, scan } from '../../../shared/sweep/scan.js';
+import { listOf } from '../../../shared/text/words.js';
+import { progressLine, terminalStyle } from '../terminal.js';
+import { openSources, type SourceOptions, type Sources } from './sources.js';
+
+export interface ScanCommandOptions extends SourceOptions {
+  json?: boolean;
+  record?: string;
+}
+
+export const EXIT = { clean: 0, findings: 1, notCovered: 3 } as const;
+
+const exitCodeOf = ({ findings, coverage }: Report): number =>
+  findings.length > 0
+    ? EXIT.findings
+    : coverage.every(({ status }) => status === 'full')
+      ? EXIT.clean
+      : EXIT.notCovered;
+
+export async function scanWithProgress(
+  { targets, now, settings }: Sources,
+  clusters?: string[],
+  focus?: string,
+): Promise<Scan> {
+  const progress = progressLine();
+  try {
+    return await scan(targets, now, {
+      settings,
+      clusters,
+      focus,
+      onProgress: (done, total, { accountName, account, region }) =>
+        progress.show(
+          printable(`Taking the roll: ${done} of ${total} regions done (${accountName ?? account} ${region})`),
+        ),
+    });
+  } finally {
+    progress.clear();
+  }
+}
+
+export async function runScan(options: ScanCommandOptions): Promise<void> {
+  const recorder =
+    options.record === undefined
+      ? undefined
+      : (await import('./recorder.js')).openRecorder(options.record, options.fleet);
+  const sources = await openSources(options, recorder?.wrap);
+  const { report } = await scanWithProgress(sources, options.cluster);
+
+  // A mistyped name must not pass for a healthy cluster. Where a region could not be read, it may be there.
+  const unknown =
+    options.cluster?.filter((name) => !report.coverage.some(({ cluster = name }) => cluster === name)) ?? [];
+  if (unknown.length > 0)
+    throw new InputError(`No cluster named ${listOf(unknown)} is in the accounts and regions that were scanned.`);
+
+  console.log(options.json ? printableJson(report) : renderReport(report, terminalStyle()));
+  recorder?.save(sources);
+  process.exitCode = exitCodeOf(report);
+}

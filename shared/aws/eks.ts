@@ -1,0 +1,94 @@
+import {
+  DescribeClusterCommand,
+  DescribeNodegroupCommand,
+  EKSClient,
+  paginateListClusters,
+  paginateListNodegroups,
+} from '@aws-sdk/client-eks';
+import pLimit from 'p-limit';
+import { isCallError } from '../model/errors.js';
+import type { Cluster, HealthIssue, ManagedGroup, Scope } from '../model/fleet.js';
+import { excerpt } from '../text/redact.js';
+import { collect, present } from './pages.js';
+import type { AwsSession } from './session.js';
+
+// EKS publishes no rate, throttles bursts, and booting nodes depend on it.
+const GROUPS_AT_ONCE = 2;
+
+const eks = (aws: AwsSession) => aws.client('eks', EKSClient);
+
+export const listClusterNames = (aws: AwsSession): Promise<string[]> =>
+  collect(paginateListClusters({ client: eks(aws) }, {}), (page) => page.clusters);
+
+/** Undefined when it was deleted since it was listed. */
+export async function describeCluster(aws: AwsSession, scope: Scope, name: string): Promise<Cluster | undefined> {
+  const answer = await eks(aws).send(new DescribeClusterCommand({ name })).catch(unlessDeleted);
+  if (!answer) return;
+  const { cluster } = answer;
+  if (!cluster) throw new Error(`DescribeCluster gave nothing for ${name}.`);
+  const vpc = cluster.resourcesVpcConfig ?? {};
+  const network = cluster.kubernetesNetworkConfig ?? {};
+  return {
+    scope,
+    name,
+    flavour: 'eks',
+    version: cluster.version,
+    tags: cluster.tags ?? {},
+    eks: {
+      arn: cluster.arn ?? '',
+      status: cluster.status ?? 'ACTIVE',
+      createdAt: cluster.createdAt?.getTime() ?? 0,
+      endpoint: cluster.endpoint,
+      certificateAuthority: cluster.certificateAuthority?.data,
+      roleArn: cluster.roleArn,
+      authenticationMode: cluster.accessConfig?.authenticationMode ?? 'CONFIG_MAP',
+      vpcId: vpc.vpcId,
+      subnetIds: vpc.subnetIds ?? [],
+      clusterSecurityGroupId: vpc.clusterSecurityGroupId,
+      additionalSecurityGroupIds: vpc.securityGroupIds ?? [],
+      publicAccess: vpc.endpointPublicAccess ?? true,
+      privateAccess: vpc.endpointPrivateAccess ?? false,
+      publicAccessCidrs: vpc.publicAccessCidrs ?? ['0.0.0.0/0'],
+      ipFamily: network.ipFamily ?? 'ipv4',
+      serviceCidr: network.ipFamily === 'ipv6' ? network.serviceIpv6Cidr : network.serviceIpv4Cidr,
+      logTypes: (cluster.logging?.clusterLogging ?? []).flatMap((setup) => (setup.enabled ? (setup.types ?? []) : [])),
+      autoMode: cluster.computeConfig?.enabled ?? false,
+      issues: issuesOf(cluster.health?.issues),
+    },
+  };
+}
+
+export async function listManagedGroups(aws: AwsSession, clusterName: string): Promise<ManagedGroup[]> {
+  const names = await collect(paginateListNodegroups({ client: eks(aws) }, { clusterName }), (page) => page.nodegroups);
+  const groups = await pLimit(GROUPS_AT_ONCE).map(names, async (name): Promise<ManagedGroup | undefined> => {
+    const answer = await eks(aws)
+      .send(new DescribeNodegroupCommand({ clusterName, nodegroupName: name }))
+      .catch(unlessDeleted);
+    const group = answer?.nodegroup;
+    return (
+      group && {
+        name,
+        status: group.status ?? 'ACTIVE',
+        version: group.version,
+        amiType: group.amiType,
+        roleArn: group.nodeRole,
+        labels: group.labels ?? {},
+        subnetIds: group.subnets ?? [],
+        scalingGroupNames: (group.resources?.autoScalingGroups ?? []).map((scaling) => scaling.name).filter(present),
+        issues: issuesOf(group.health?.issues),
+      }
+    );
+  });
+  return groups.filter(present);
+}
+
+const issuesOf = (issues: Partial<HealthIssue>[] = []): HealthIssue[] =>
+  issues.map(({ code = 'Unknown', message = '', resourceIds = [] }) => ({
+    code,
+    message: excerpt(message),
+    resourceIds,
+  }));
+
+function unlessDeleted(error: unknown): undefined {
+  if (!isCallError(error, 'not-found')) throw error;
+}

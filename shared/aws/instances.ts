@@ -1,0 +1,136 @@
+import {
+  DescribeImagesCommand,
+  DescribeRegionsCommand,
+  EC2Client,
+  paginateDescribeInstances,
+  paginateDescribeNetworkInterfaces,
+  type Instance as RawInstance,
+} from '@aws-sdk/client-ec2';
+import type { Image } from '../model/evidence/machine.js';
+import type { Instance } from '../model/fleet.js';
+import { CLUSTER_TAG_KEYS } from '../roll-call/membership.js';
+import { excerpt } from '../text/redact.js';
+import { chunks, collect, present } from './pages.js';
+import type { AwsSession } from './session.js';
+
+// A page of 1,000 instances takes 100 MB of heap to parse.
+const PAGE_SIZE = 250;
+const MAX_FILTER_VALUES = 200;
+const CNI_TAG = 'node.k8s.amazonaws.com/instance_id';
+
+const ec2 = (aws: AwsSession) => aws.client('ec2', EC2Client);
+
+/** Terminated and hidden instances included. */
+export const listTaggedInstances = (aws: AwsSession) => listInstances(aws, 'tag-key', CLUSTER_TAG_KEYS);
+
+export const listInstancesInGroups = (aws: AwsSession, securityGroupIds: readonly string[]) =>
+  listInstances(aws, 'instance.group-id', securityGroupIds);
+
+/** By filter, since one unknown id fails a by-id call. An instance that EC2 has forgotten is absent. */
+export const listInstancesById = (aws: AwsSession, ids: readonly string[]) => listInstances(aws, 'instance-id', ids);
+
+async function listInstances(aws: AwsSession, Name: string, values: readonly string[]): Promise<Instance[]> {
+  const instances: Instance[][] = [];
+  for (const Values of chunks(values, MAX_FILTER_VALUES)) {
+    const pages = paginateDescribeInstances(
+      { client: ec2(aws), pageSize: PAGE_SIZE },
+      { Filters: [{ Name, Values }], IncludeManagedResources: true },
+    );
+    instances.push(
+      // The copy frees the page: a string that the XML parser sliced out keeps the whole text alive.
+      await collect(pages, (page) =>
+        structuredClone(page.Reservations?.flatMap((r) => r.Instances?.map(toInstance) ?? [])),
+      ),
+    );
+  }
+  return instances.flat();
+}
+
+/** Those of the instances on which the VPC CNI has started, which it does only on a registered Node. */
+export async function listCniTagged(aws: AwsSession, ids: readonly string[]): Promise<Set<string>> {
+  const tagged: string[] = [];
+  for (const Values of chunks(ids, MAX_FILTER_VALUES)) {
+    const pages = paginateDescribeNetworkInterfaces(
+      { client: ec2(aws), pageSize: 1000 },
+      { Filters: [{ Name: 'attachment.instance-id', Values }], IncludeManagedResources: true },
+    );
+    const marked = await collect(pages, (page) =>
+      page.NetworkInterfaces?.filter((eni) => madeByCni(eni) || eni.TagSet?.some((tag) => tag.Key === CNI_TAG)),
+    );
+    tagged.push(...marked.map((eni) => eni.Attachment?.InstanceId).filter(present));
+  }
+  return new Set(tagged);
+}
+
+export async function describeImage(aws: AwsSession, id: string): Promise<Image | null> {
+  const { Images } = await ec2(aws).send(
+    new DescribeImagesCommand({
+      Filters: [{ Name: 'image-id', Values: [id] }],
+      IncludeDeprecated: true,
+      IncludeDisabled: true,
+    }),
+  );
+  const image = Images?.find(({ ImageId }) => ImageId === id);
+  if (!image) return null;
+  return {
+    id,
+    name: excerpt(image.Name ?? ''),
+    description: excerpt(image.Description ?? ''),
+    ownerId: image.OwnerId,
+    ownerAlias: image.ImageOwnerAlias,
+  };
+}
+
+export async function listEnabledRegions(aws: AwsSession): Promise<string[]> {
+  const { Regions } = await ec2(aws).send(new DescribeRegionsCommand({}));
+  const names = (Regions ?? []).filter((r) => r.OptInStatus !== 'not-opted-in').flatMap((r) => r.RegionName ?? []);
+  // The region that answered is enabled, so an empty list is a broken answer, and would retire every scope.
+  if (names.length === 0) throw new Error('DescribeRegions listed no region.');
+  return names.sort();
+}
+
+const madeByCni = (eni: { Description?: string }) => eni.Description?.startsWith('aws-K8S-') ?? false;
+
+function toInstance(raw: RawInstance): Instance {
+  const interfaces = raw.NetworkInterfaces ?? [];
+  const primary = interfaces.find((eni) => !eni.Attachment?.DeviceIndex && !eni.Attachment?.NetworkCardIndex);
+  const tags = Object.fromEntries((raw.Tags ?? []).map(({ Key = '', Value = '' }) => [Key, Value]));
+  const templateId = tags['aws:ec2launchtemplate:id'];
+  const ended = /\((\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d) (?:GMT|UTC)\)/.exec(raw.StateTransitionReason ?? '');
+  if (!raw.InstanceId || !raw.State?.Name || !raw.LaunchTime)
+    throw new Error('EC2 listed an instance without its id, state or launch time.');
+  return {
+    id: raw.InstanceId,
+    state: raw.State.Name,
+    stateReason: raw.StateReason?.Code
+      ? { code: raw.StateReason.Code, message: excerpt(raw.StateReason.Message ?? '') }
+      : undefined,
+    type: raw.InstanceType ?? '',
+    imageId: raw.ImageId ?? '',
+    platform: raw.Platform?.toLowerCase() === 'windows' ? 'windows' : 'linux',
+    launchedAt: raw.LaunchTime.getTime(),
+    endedAt: ended ? Date.parse(`${ended[1]}T${ended[2]}Z`) : undefined,
+    zone: raw.Placement?.AvailabilityZone,
+    vpcId: raw.VpcId,
+    subnetId: raw.SubnetId,
+    privateIp: raw.PrivateIpAddress,
+    publicIp: raw.PublicIpAddress ?? primary?.Association?.PublicIp,
+    ipv6Addresses: [...new Set([raw.Ipv6Address, ...(primary?.Ipv6Addresses ?? []).map((a) => a.Ipv6Address)])].filter(
+      present,
+    ),
+    privateDnsName: raw.PrivateDnsName ?? '',
+    hostnameType: raw.PrivateDnsNameOptions?.HostnameType,
+    securityGroupIds: (raw.SecurityGroups ?? primary?.Groups ?? []).map((group) => group.GroupId).filter(present),
+    profileArn: raw.IamInstanceProfile?.Arn,
+    metadataDisabled: raw.MetadataOptions?.HttpEndpoint === 'disabled',
+    launchTemplate: templateId ? { id: templateId, version: tags['aws:ec2launchtemplate:version'] ?? '' } : undefined,
+    hasCniMarks: interfaces.some(
+      (eni) =>
+        madeByCni(eni) ||
+        (eni.PrivateIpAddresses?.length ?? 0) > 1 ||
+        !!eni.Ipv4Prefixes?.length ||
+        !!eni.Ipv6Prefixes?.length,
+    ),
+    tags,
+  };
+}

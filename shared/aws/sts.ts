@@ -1,0 +1,31 @@
+import { AssumeRoleCommand, GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
+import type { AwsCredentialIdentityProvider } from '@smithy/types';
+import type { AwsSession } from './session.js';
+
+const SESSION_NAME = 'rollcall';
+
+/** Ask the home region's STS: its tokens work everywhere, while an opt-in region's must be enabled in both accounts. */
+export async function assumeRole(aws: AwsSession, RoleArn: string): Promise<AwsCredentialIdentityProvider> {
+  const { Credentials } = await aws
+    .client('sts', STSClient)
+    .send(new AssumeRoleCommand({ RoleArn, RoleSessionName: SESSION_NAME }));
+  if (!Credentials?.AccessKeyId || !Credentials.SecretAccessKey) throw new Error('AssumeRole gave no credentials.');
+  const { AccessKeyId: accessKeyId, SecretAccessKey: secretAccessKey, SessionToken: sessionToken } = Credentials;
+  return async () => ({ accessKeyId, secretAccessKey, sessionToken });
+}
+
+export interface Caller {
+  partition: string;
+  account: string;
+  /** A session's role, which lacks its path, or a user. */
+  principalArn: string;
+}
+
+export async function whoAmI(aws: AwsSession): Promise<Caller> {
+  const { Account = '', Arn = '' } = await aws.client('sts', STSClient).send(new GetCallerIdentityCommand({}));
+  return {
+    partition: Arn.split(':')[1] ?? '',
+    account: Account,
+    principalArn: Arn.replace(/:sts::(\d+):assumed-role\/([^/]+)\/.*/, ':iam::$1:role/$2'),
+  };
+}

@@ -1,0 +1,21 @@
+import { SendMessageBatchCommand, SQSClient } from '@aws-sdk/client-sqs';
+import { scopeKey } from '../model/fleet.js';
+import type { SweepJob } from '../model/schedule.js';
+import type { AwsSession } from './session.js';
+
+/** Sends up to ten jobs, and returns those that the queue took. */
+export async function sendJobs(aws: AwsSession, QueueUrl: string, jobs: SweepJob[]): Promise<SweepJob[]> {
+  const { Successful = [] } = await aws.client('sqs', SQSClient, { useQueueUrlAsEndpoint: false }).send(
+    new SendMessageBatchCommand({
+      QueueUrl,
+      Entries: jobs.map((job, i) => ({
+        Id: String(i),
+        MessageBody: JSON.stringify(job),
+        // One group for a scope means one worker for it, so an in-process limiter holds the scope's rate limits.
+        MessageGroupId: scopeKey(job.scope),
+        MessageDeduplicationId: `${scopeKey(job.scope)}/${job.dueAt}`,
+      })),
+    }),
+  );
+  return Successful.flatMap(({ Id }) => jobs[Number(Id)] ?? []);
+}

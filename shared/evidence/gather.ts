@@ -1,0 +1,53 @@
+import { CallError } from '../model/errors.js';
+import type { Evidence, EvidenceKey, Readings } from '../model/evidence/index.js';
+import { attempt, type Reading } from '../model/reading.js';
+import type { Suspect } from '../model/suspect.js';
+import { accessCollectors } from './access.js';
+import { bootCollectors } from './boot.js';
+import type { Collectors, Sources } from './collector.js';
+import { machineCollectors } from './machine.js';
+import { networkCollectors } from './network.js';
+import { workloadsCollectors } from './workloads.js';
+
+const COLLECTORS: Collectors<Evidence> = {
+  ...machineCollectors,
+  ...bootCollectors,
+  ...networkCollectors,
+  ...accessCollectors,
+  ...workloadsCollectors,
+};
+
+/** One suspect's evidence. Each piece is collected when first asked for, and once. */
+export interface Dossier {
+  suspect: Suspect;
+  read<K extends EvidenceKey>(key: K): Promise<Reading<Evidence[K]>>;
+  readAll(keys: readonly EvidenceKey[]): Promise<Readings>;
+}
+
+/** Makes a `once` for one sweep. */
+export function memoise(): Sources['once'] {
+  const answers = new Map<string, Promise<unknown>>();
+  return <T>(key: string, read: () => Promise<T>) => {
+    const answer = answers.get(key) ?? read();
+    answers.set(key, answer);
+    return answer as Promise<T>;
+  };
+}
+
+export function openDossier(suspect: Suspect, shared: Omit<Sources, 'evidence'>): Dossier {
+  const once = memoise();
+  const read: Dossier['read'] = (key) => once(key, () => attempt(key, () => COLLECTORS[key](suspect, sources)));
+  const sources: Sources = {
+    ...shared,
+    async evidence(key) {
+      const reading = await read(key);
+      if (!reading.ok) throw new CallError(reading.call, reading.kind, reading.reason);
+      return reading.value;
+    },
+  };
+  return {
+    suspect,
+    read,
+    readAll: async (keys) => Object.fromEntries(await Promise.all(keys.map(async (key) => [key, await read(key)]))),
+  };
+}

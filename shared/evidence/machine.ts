@@ -1,0 +1,37 @@
+import { describeImage } from '../aws/instances.js';
+import type { MachineEvidence } from '../model/evidence/machine.js';
+import { MINUTE_MS } from '../model/time.js';
+import { type Collectors, instanceOf } from './collector.js';
+
+/** Sessions named after the instance that are not its profile's: GuardDuty's agent, and EBS decrypting its volume. */
+const LOOK_ALIKE = /:assumed-role\/aws:ec2-/;
+const LEAD_MS = 10 * MINUTE_MS;
+const FIRST_MINUTES_MS = 3 * MINUTE_MS;
+
+export const machineCollectors: Collectors<MachineEvidence> = {
+  async trail(suspect, { trail }) {
+    const { id, launchedAt } = instanceOf(suspect);
+    const lookup = {
+      by: 'Username',
+      value: id,
+      from: Math.max(launchedAt - MINUTE_MS, suspect.since - LEAD_MS),
+    } as const;
+    const latest = await trail.lookup(lookup);
+    let { events } = latest;
+    // Newest come first, and a kubelet that keeps retrying buries the calls made at boot.
+    const oldestAt = events[0]?.at ?? Infinity;
+    if (!latest.complete && trail.left() > 0) {
+      const first = await trail.lookup({
+        ...lookup,
+        to: Math.min(suspect.since + FIRST_MINUTES_MS, oldestAt, suspect.now),
+      });
+      events = [...first.events.filter(({ at }) => at < oldestAt), ...events];
+    }
+    return events.filter(({ caller }) => !LOOK_ALIKE.test(caller));
+  },
+
+  image(suspect, { aws, once }) {
+    const { imageId } = instanceOf(suspect);
+    return once(`image ${imageId}`, () => describeImage(aws, imageId));
+  },
+};

@@ -1,0 +1,44 @@
+import type { KubeNode } from '../model/fleet.js';
+import { type RawCondition, timeOf, toConditions } from './conditions.js';
+import type { KubeReader } from './reader.js';
+
+interface RawNode {
+  metadata?: { name?: string; creationTimestamp?: string; deletionTimestamp?: string; labels?: Record<string, string> };
+  spec?: { providerID?: string; unschedulable?: boolean };
+  status?: { addresses?: { address?: string }[]; nodeInfo?: { kubeletVersion?: string }; conditions?: RawCondition[] };
+}
+
+const GROUP_LABELS = [
+  'eks.amazonaws.com/nodegroup',
+  'karpenter.sh/nodepool',
+  'kops.k8s.io/instancegroup',
+  'alpha.eksctl.io/nodegroup-name',
+];
+// A hybrid Node's id can end in `i-…` too, so the scheme matters.
+const EC2_PROVIDER_ID = /^(?:aws:\/\/.*\/)?(i-(?:[0-9a-f]{8}|[0-9a-f]{17}))$/;
+
+export const listNodes = (kube: KubeReader): Promise<KubeNode[]> => kube.list('nodes', toNode);
+
+function toNode({ metadata = {}, spec = {}, status = {} }: RawNode): KubeNode {
+  const labels = metadata.labels ?? {};
+  const providerId = spec.providerID || undefined;
+  const instanceId = EC2_PROVIDER_ID.exec(providerId ?? '')?.[1];
+  const createdAt = timeOf(metadata.creationTimestamp);
+  if (!metadata.name) throw new Error('The API server listed a Node without a name.');
+  return {
+    name: metadata.name,
+    createdAt,
+    providerId,
+    instanceId,
+    virtual:
+      (providerId !== undefined && !instanceId) ||
+      /^(fargate|hybrid)$/.test(labels['eks.amazonaws.com/compute-type'] ?? '') ||
+      labels.type === 'virtual-kubelet',
+    addresses: (status.addresses ?? []).flatMap(({ address }) => address ?? []),
+    kubeletVersion: status.nodeInfo?.kubeletVersion ?? '',
+    groupName: GROUP_LABELS.map((label) => labels[label]).find(Boolean),
+    unschedulable: spec.unschedulable ?? false,
+    deleting: metadata.deletionTimestamp !== undefined,
+    conditions: toConditions(status.conditions, createdAt),
+  };
+}

@@ -1,0 +1,72 @@
+import type { Coverage } from './coverage.js';
+import type { FindingInstance, Kind } from './finding.js';
+import type { Cluster, Group, LaunchFault } from './fleet.js';
+
+/** What a sweep must know of an open finding beyond what the finding shows. */
+export interface OpenMemory {
+  kind: Kind;
+  group: Pick<Group, 'name' | 'type'>;
+  /** All of them, where the finding lists only so many. */
+  instanceIds: string[];
+  faultTypes: LaunchFault['type'][];
+  /** When it last had an instance. */
+  lastSeenAt: number;
+}
+
+export interface DiagnosisMemory {
+  at: number;
+  /** In a row, without settling. */
+  attempts: number;
+  /** A cause is confirmed, and nothing more is expected from CloudTrail. */
+  settled: boolean;
+  sampledIds: string[];
+  /** The launch settings that have been diagnosed. */
+  variants: string[];
+}
+
+export interface CoverageMemory {
+  best?: Coverage['status'];
+  /** Sweeps in a row with less than that. */
+  lostSweeps: number;
+  lostAt?: number;
+  /** A gap is open, or may be. */
+  gap?: boolean;
+}
+
+/** What one sweep of a cluster leaves for the next. Times are epoch milliseconds. */
+export interface ClusterMemory {
+  flavour: Cluster['flavour'];
+  /** Instances that have had a Node, while EC2 still lists them. */
+  joined: string[];
+  /** Whether an instance means to join, where it took its user data to tell. */
+  intents: Record<string, boolean>;
+  /** The last instance that joined, by group key. */
+  baselines: Record<string, FindingInstance>;
+  /** By finding id. It is written before the findings are, so it may name one that is absent or resolved. */
+  open: Record<string, OpenMemory>;
+  diagnoses: Record<string, DiagnosisMemory>;
+  unreachable?: { failures: number; retryAt: number; reason: string };
+  autoscalers?: { namespaces: string[]; searchedAt: number };
+  coverage: CoverageMemory;
+}
+
+export interface ScopeMemory {
+  /** Its clusters and instances have been listed at least once. */
+  seen: boolean;
+  /** Clusters that the last sweep had no time for. The next starts with them. */
+  missed: string[];
+  coverage: CoverageMemory;
+  regionsListedAt?: number;
+}
+
+export const newClusterMemory = (flavour: Cluster['flavour']): ClusterMemory => ({
+  flavour,
+  joined: [],
+  intents: {},
+  baselines: {},
+  open: {},
+  diagnoses: {},
+  coverage: { lostSweeps: 0 },
+});
+
+export const newScopeMemory = (): ScopeMemory => ({ seen: false, missed: [], coverage: { lostSweeps: 0 } });

@@ -1,0 +1,12 @@
+import { createHash } from 'node:crypto';
+import type { Kind } from '../model/finding.js';
+import type { Cluster, Group, Scope } from '../model/fleet.js';
+import { groupKey } from './membership.js';
+
+// Stored findings are looked up by these: what goes into them must never change.
+const digest = (...parts: string[]) => createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12);
+
+export const findingId = ({ scope, name }: Cluster, group: Group, kind: Kind): string =>
+  `f-${digest(scope.account, scope.region, name, groupKey(group), kind)}`;
+
+export const gapId = (scope: Scope, cluster = ''): string => `g-${digest(scope.account, scope.region, cluster)}`;

@@ -1,0 +1,47 @@
+import type { UserData } from '../model/evidence/boot.js';
+import type { Image } from '../model/evidence/machine.js';
+import type { Instance } from '../model/fleet.js';
+import { groupKey, SCALING_GROUP_TAG } from './membership.js';
+import type { Roll } from './roll.js';
+import type { Signs } from './signs.js';
+
+const NODE_TAG =
+  /^k8s\.io\/(cluster-autoscaler|role)\/|^alpha\.eksctl\.io\/nodegroup-name$|^sigs\.k8s\.io\/cluster-api-provider-aws\/role$/;
+const NODE_IMAGE = /eks|k8s|kube|rhcos|fedora-coreos|capa-ami|talos/i;
+const BASTION = /bastion|jump/i;
+
+export const isNamedBastion = ({ tags }: Instance): boolean => BASTION.test(`${tags.Name} ${tags[SCALING_GROUP_TAG]}`);
+
+/** Its tags or its group show that it is meant to be a node, with nothing more to read. */
+export function plainlyMeansToJoin(instance: Instance, roll: Roll, signs: Signs): boolean {
+  const group = roll.groupOf(instance);
+  if (signs.joined(instance) || roll.overdueBefore.has(instance.id)) return true;
+  if (group.type !== 'none' && group.type !== 'auto-scaling') return true;
+  if (Object.keys(instance.tags).some((key) => NODE_TAG.test(key))) return true;
+  return (
+    group.type === 'auto-scaling' &&
+    (groupKey(group) in roll.memory.baselines || roll.membersOf(group).some(signs.joined))
+  );
+}
+
+/**
+ * Default tags put cluster tags on bastions and build hosts too. Undefined when the answer would be "no" but part of
+ * the evidence could not be read.
+ */
+export function meansToJoin(
+  instance: Instance,
+  roll: Roll,
+  userData: UserData | undefined,
+  image: Image | null | undefined,
+): boolean | undefined {
+  if (userData?.joins === 'yes') return true;
+  if (isNamedBastion(instance)) return false;
+  const hasNodeRole =
+    instance.profileArn !== undefined &&
+    (/node|worker/i.test(instance.profileArn.split('/').at(-1) ?? '') ||
+      roll.members.some((other) => other.profileArn === instance.profileArn && roll.nodeOf.has(other.id)));
+  const hasNodeImage = NODE_IMAGE.test(image?.name ?? '');
+  const scaledScript = userData?.joins === 'unknown' && roll.groupOf(instance).type === 'auto-scaling';
+  if (hasNodeRole || hasNodeImage || scaledScript) return true;
+  return userData === undefined || image === undefined ? undefined : false;
+}

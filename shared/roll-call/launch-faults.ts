@@ -1,0 +1,213 @@
+import {
+  type Autoscaler,
+  type Group,
+  type HealthIssue,
+  type Instance,
+  isGone,
+  type LaunchFault,
+  type Provisioning,
+  type ScalingActivity,
+  type ScalingGroup,
+} from '../model/fleet.js';
+import { MINUTE_MS } from '../model/time.js';
+import { isOptedOut } from './excuses.js';
+import { DEFAULT_GRACE_MS } from './grace.js';
+import { groupOf, SCALING_GROUP_TAG, WHOLE_CLUSTER } from './membership.js';
+import type { Roll } from './roll.js';
+
+/** A finding outlasts its last instance by this long, which keeps a launch loop open between instances. */
+export const LINGER_MS = 30 * MINUTE_MS;
+
+export interface GroupFault {
+  group: Group;
+  fault: LaunchFault;
+}
+
+/** Each is absent where it could not be read. */
+export interface LaunchSources {
+  /** The cluster's Auto Scaling groups that are short or have a launch issue, with their activities. */
+  scaling: { scalingGroup: ScalingGroup; activities: readonly ScalingActivity[] }[];
+  provisioning?: Provisioning;
+  autoscalers?: readonly Autoscaler[];
+}
+
+const DIED_AT_LAUNCH = /KMS|InternalError|VolumeLimitExceeded|InsufficientInstanceCapacity|InvalidSnapshot/i;
+/** `NodeCreationFailure` is a symptom, and outlives its cause. The rest do not stop a launch. */
+const NOT_ABOUT_LAUNCHES =
+  /^(NodeCreationFailure|PodEvictionFailure|NodeTerminationFailure|\w+DeletionFailure|AutoScalingGroupInstanceRefreshActive)$/;
+/** Issues that a later launch disproves. */
+const PASSING_ISSUE = /^(AsgInstanceLaunchFailures|InstanceLimitExceeded|InsufficientFreeAddresses)$/;
+/** Fewer failures than this count only once they have lasted through grace. */
+const MANY_FAILURES = 3;
+const MAX_FAULTS_OF_A_TYPE = 10;
+
+export const diedAtLaunch = (instance: Instance): boolean =>
+  isGone(instance) && DIED_AT_LAUNCH.test(instance.stateReason?.code ?? '');
+
+export const hasPassingIssue = (issues: readonly HealthIssue[]): boolean =>
+  issues.some(({ code }) => PASSING_ISSUE.test(code));
+
+export const groupOfScaling = (scalingGroup: ScalingGroup, roll: Roll): Group =>
+  groupOf({ ...scalingGroup.tags, [SCALING_GROUP_TAG]: scalingGroup.name }, roll.managedGroups);
+
+export function findLaunchFaults(roll: Roll, sources: LaunchSources): GroupFault[] {
+  return [
+    ...deaths(roll),
+    ...failedActivities(roll, sources),
+    ...provisioningFaults(roll, sources),
+    ...healthIssues(roll, sources),
+    ...(sources.autoscalers ?? []).flatMap((autoscaler): GroupFault[] => {
+      const at = autoscaler.downSince;
+      return at !== undefined && hasLasted(at, roll)
+        ? [{ group: WHOLE_CLUSTER, fault: { type: 'autoscaler-down', at, autoscaler } }]
+        : [];
+    }),
+  ];
+}
+
+/** When the group last got a machine that survived its launch. */
+export const lastGoodLaunchAt = (group: Pick<Group, 'name' | 'type'>, roll: Roll): number =>
+  roll
+    .membersOf(group)
+    .reduce(
+      (at, instance) =>
+        instance.state === 'pending' || diedAtLaunch(instance) ? at : Math.max(at, instance.launchedAt),
+      0,
+    );
+
+const hasLasted = (since: number, roll: Roll) => roll.now - since >= DEFAULT_GRACE_MS;
+
+const keepsFailing = (times: readonly number[], roll: Roll) =>
+  times.length >= MANY_FAILURES || times.some((at) => hasLasted(at, roll));
+
+function deaths(roll: Roll): GroupFault[] {
+  const dead = roll.members.filter(
+    (instance) =>
+      diedAtLaunch(instance) &&
+      !isOptedOut(instance.tags) &&
+      !roll.joinedBefore.has(instance.id) &&
+      (instance.endedAt ?? instance.launchedAt) - instance.launchedAt < DEFAULT_GRACE_MS &&
+      instance.launchedAt > lastGoodLaunchAt(roll.groupOf(instance), roll),
+  );
+  const deadIds = new Set(dead.map(({ id }) => id));
+  return dead.flatMap((instance): GroupFault[] => {
+    const group = roll.groupOf(instance);
+    const { code = '', message = '' } = instance.stateReason ?? {};
+    const peers = roll.membersOf(group).filter(({ id }) => deadIds.has(id));
+    // One fault on AWS's side is chance; one on the client's side will happen again.
+    if (peers.length < 2 && code.startsWith('Server.')) return [];
+    if (peers.every(({ launchedAt }) => roll.now - launchedAt >= LINGER_MS)) return [];
+    return [
+      { group, fault: { type: 'died-at-launch', at: instance.launchedAt, instanceId: instance.id, code, message } },
+    ];
+  });
+}
+
+/** The failed launches since the last one that worked, newest first. */
+function latestFailures(activities: readonly ScalingActivity[]): ScalingActivity[] {
+  const launches = activities.filter(
+    ({ description }) => /^Launching/i.test(description) && !/into warm pool/i.test(description),
+  );
+  const ended = launches.filter(({ status }) => /^(Successful|Failed|Cancelled)$/.test(status));
+  // A launch that its lifecycle hook abandoned did get a machine.
+  const worked = ended.findIndex(({ status, message }) => status === 'Successful' || /lifecycle/i.test(message));
+  return worked < 0 ? ended : ended.slice(0, worked);
+}
+
+const failedActivities = (roll: Roll, { scaling }: LaunchSources): GroupFault[] =>
+  scaling.flatMap(({ scalingGroup, activities }) => {
+    const failures = latestFailures(activities);
+    if (
+      !scalingGroup.short ||
+      isOptedOut(scalingGroup.tags) ||
+      !keepsFailing(
+        failures.map(({ startedAt }) => startedAt),
+        roll,
+      )
+    )
+      return [];
+    return failures.slice(0, MAX_FAULTS_OF_A_TYPE).map(
+      ({ startedAt, message, description }): GroupFault => ({
+        group: groupOfScaling(scalingGroup, roll),
+        fault: {
+          type: 'scaling-activity',
+          at: startedAt,
+          scalingGroup: scalingGroup.name,
+          message: message || description,
+        },
+      }),
+    );
+  });
+
+function provisioningFaults(roll: Roll, { provisioning }: LaunchSources): GroupFault[] {
+  return (provisioning?.pools ?? []).flatMap((pool) => {
+    const group: Group = { name: pool.name, type: pool.autoMode ? 'auto-mode' : 'karpenter' };
+    const faults: LaunchFault[] = [];
+
+    const nodeClass = provisioning?.nodeClasses.find(
+      ({ name, autoMode }) => name === pool.nodeClass && autoMode === pool.autoMode,
+    );
+    const failing = nodeClass?.conditions.filter(({ status }) => status === 'False') ?? [];
+    const at = Math.min(...failing.map(({ since }) => since));
+    const ready = nodeClass?.conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
+    if (!ready && failing.length > 0 && hasLasted(at, roll)) {
+      faults.push({
+        type: 'node-class',
+        at,
+        nodeClass: pool.nodeClass,
+        kind: pool.autoMode ? 'NodeClass' : 'EC2NodeClass',
+        failing,
+      });
+    }
+
+    const goodAt = lastGoodLaunchAt(group, roll);
+    const claims = (provisioning?.claims ?? []).filter(
+      (claim) =>
+        claim.pool === pool.name &&
+        claim.createdAt > goodAt &&
+        claim.launched.reason !== 'AwaitingReconciliation' &&
+        claim.launched.message !== '',
+    );
+    if (
+      keepsFailing(
+        claims.map(({ createdAt }) => createdAt),
+        roll,
+      )
+    ) {
+      for (const { name, createdAt, launched } of claims.slice(0, MAX_FAULTS_OF_A_TYPE)) {
+        faults.push({
+          type: 'node-claim',
+          at: createdAt,
+          claim: name,
+          reason: launched.reason,
+          message: launched.message,
+        });
+      }
+    }
+    return faults.map((fault) => ({ group, fault }));
+  });
+}
+
+function healthIssues(roll: Roll, { scaling }: LaunchSources): GroupFault[] {
+  const ofGroups = roll.managedGroups.flatMap((managed) => {
+    if (managed.status.startsWith('DELET')) return [];
+    const launchesAgain = scaling.some(
+      ({ scalingGroup, activities }) =>
+        managed.scalingGroupNames.includes(scalingGroup.name) &&
+        activities.some(({ status, description }) => status === 'Successful' && /^Launching/i.test(description)) &&
+        latestFailures(activities).length === 0,
+    );
+    return managed.issues
+      .filter(({ code }) => !NOT_ABOUT_LAUNCHES.test(code) && !(launchesAgain && PASSING_ISSUE.test(code)))
+      .map(
+        (issue): GroupFault => ({
+          group: { name: managed.name, type: 'managed', managed },
+          fault: { type: 'health-issue', of: 'group', issue },
+        }),
+      );
+  });
+  const ofCluster = (roll.cluster.eks?.issues ?? []).map(
+    (issue): GroupFault => ({ group: WHOLE_CLUSTER, fault: { type: 'health-issue', of: 'cluster', issue } }),
+  );
+  return [...ofGroups, ...ofCluster];
+}

@@ -1,0 +1,30 @@
+import { type Condition, type KubeNode, minorOf } from '../model/fleet.js';
+
+/** The kubelet's pressures, and node-problem-detector's conditions. */
+const BAD_WHEN_TRUE =
+  /^(MemoryPressure|DiskPressure|PIDPressure|NetworkUnavailable|KernelDeadlock|ReadonlyFilesystem|Frequent\w+Restart|FrequentUnregisterNetDevice|CorruptDockerOverlay2|KubeletUnhealthy|ContainerRuntimeUnhealthy)$/;
+/** The EKS node monitoring agent's. */
+const BAD_WHEN_FALSE = /^(Kernel|Storage|Networking|ContainerRuntime|AcceleratedHardware)Ready$/;
+
+/** A type that we do not know could have either polarity, and is ignored. */
+export const badConditions = (node: KubeNode): Condition[] =>
+  node.conditions.filter(
+    ({ type, status }) =>
+      (status === 'True' && BAD_WHEN_TRUE.test(type)) || (status === 'False' && BAD_WHEN_FALSE.test(type)),
+  );
+
+export interface Skew {
+  /** Minor versions behind the control plane; negative when the kubelet is newer. */
+  behind: number;
+  allowed: number;
+}
+
+/** Undefined within Kubernetes' skew policy, or when either version is unknown. */
+export function skewOf(node: KubeNode, clusterVersion: string | undefined): Skew | undefined {
+  const kubelet = minorOf(node.kubeletVersion);
+  const server = minorOf(clusterVersion);
+  if (kubelet === undefined || server === undefined) return;
+  const behind = server - kubelet;
+  const allowed = server >= 28 && kubelet >= 25 ? 3 : 2;
+  return behind < 0 || behind > allowed ? { behind, allowed } : undefined;
+}

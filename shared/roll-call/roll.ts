@@ -1,0 +1,57 @@
+import type { AuditSettings } from '../config/audit-settings.js';
+import type { Cluster, Group, Instance, KubeNode, ManagedGroup } from '../model/fleet.js';
+import type { ClusterMemory } from '../model/memory.js';
+import { graceMs } from './grace.js';
+import { matchNodes } from './matching.js';
+import { groupKey, groupOf } from './membership.js';
+
+export interface RollInput {
+  /** When the Nodes were asked for: an instance that is overdue by then cannot have been missed by the list. */
+  now: number;
+  cluster: Cluster;
+  /** Terminated ones included. */
+  members: readonly Instance[];
+  /** Absent in `aws-only` coverage. */
+  nodes?: readonly KubeNode[];
+  managedGroups: readonly ManagedGroup[];
+  memory: ClusterMemory;
+  grace: AuditSettings['grace'];
+}
+
+/** One cluster's instances and Nodes, indexed. */
+export interface Roll extends RollInput {
+  byId: ReadonlyMap<string, Instance>;
+  nodeOf: ReadonlyMap<string, KubeNode>;
+  /** Remembered to have had a Node. */
+  joinedBefore: ReadonlySet<string>;
+  /** In an open `never-registered` finding. */
+  overdueBefore: ReadonlySet<string>;
+  groupOf(instance: Instance): Group;
+  membersOf(group: Pick<Group, 'name' | 'type'>): readonly Instance[];
+  graceMsOf(instance: Instance): number;
+}
+
+export function makeRoll(input: RollInput): Roll {
+  const { cluster, members, memory } = input;
+  const groups = new Map<string, Group>();
+  const byGroup = new Map<string, Instance[]>();
+  for (const instance of members) {
+    const group = groupOf(instance.tags, input.managedGroups);
+    groups.set(instance.id, group);
+    const peers = byGroup.get(groupKey(group));
+    if (peers) peers.push(instance);
+    else byGroup.set(groupKey(group), [instance]);
+  }
+  const groupOfMember = (instance: Instance) => groups.get(instance.id) ?? groupOf(instance.tags, input.managedGroups);
+  const overdue = Object.values(memory.open).filter(({ kind }) => kind === 'never-registered');
+  return {
+    ...input,
+    byId: new Map(members.map((instance) => [instance.id, instance])),
+    nodeOf: matchNodes(members, input.nodes ?? []),
+    joinedBefore: new Set(memory.joined),
+    overdueBefore: new Set(overdue.flatMap(({ instanceIds }) => instanceIds)),
+    groupOf: groupOfMember,
+    membersOf: (group) => byGroup.get(groupKey(group)) ?? [],
+    graceMsOf: (instance) => graceMs(instance, cluster.name, groupOfMember(instance), input.grace),
+  };
+}

@@ -1,0 +1,33 @@
+import type { ScopeRecord } from '../model/schedule.js';
+import { HOUR_MS, MINUTE_MS } from '../model/time.js';
+
+export const BUSY_INTERVAL_MS = 5 * MINUTE_MS;
+export const EMPTY_INTERVAL_MS = 30 * MINUTE_MS;
+/** A new account's role often arrives a little after the account does. */
+const BLIND_PATIENCE_MS = HOUR_MS;
+/** A job that has not been served by then is taken for lost. Until then the scope is not queued again, so it builds no backlog. */
+const IN_FLIGHT_MS = 10 * MINUTE_MS;
+
+export const tickOf = (now: number): number => now - (now % MINUTE_MS);
+
+export interface Served {
+  dueAt: number;
+  hasClusters: boolean;
+  blindSince?: number;
+  wakeAts: readonly number[];
+}
+
+/** From the tick and not from completion, so that the interval does not drift. */
+export function nextDueAt({ dueAt, hasClusters, blindSince, wakeAts }: Served): number {
+  const busy = hasClusters || (blindSince !== undefined && dueAt - blindSince < BLIND_PATIENCE_MS);
+  return Math.max(dueAt + MINUTE_MS, Math.min(dueAt + (busy ? BUSY_INTERVAL_MS : EMPTY_INTERVAL_MS), ...wakeAts));
+}
+
+export function isInFlight({ queuedDueAt = 0, servedDueAt = 0 }: ScopeRecord, now: number): boolean {
+  return queuedDueAt > servedDueAt && now - queuedDueAt < IN_FLIGHT_MS;
+}
+
+export function isDue(record: ScopeRecord, now: number): boolean {
+  const { nextDueAt = 0, servedDueAt = 0, requestedAt = 0 } = record;
+  return tickOf(now) > servedDueAt && !isInFlight(record, now) && (nextDueAt <= now || requestedAt > servedDueAt);
+}

@@ -1,0 +1,89 @@
+import { fixOf } from '../../text/fix.js';
+import { defineRule } from '../rule.js';
+import {
+  evidenceOf,
+  KEY_TROUBLE,
+  type LaunchReport,
+  reportsOf,
+  SHORTAGES,
+  showLatest,
+  VEILED_KEY_TROUBLE,
+} from './reports.js';
+
+const ADVICE: [RegExp, string][] = [
+  [
+    /LaunchTemplateNotFound/,
+    'A deleted launch template cannot be put back. Make a new node group, and delete this one.',
+  ],
+  [
+    /LaunchTemplateVersionMismatch/,
+    "Someone changed the Auto Scaling group's launch template version by hand. Set it back, and update through EKS.",
+  ],
+  [/AutoScalingGroupNotFound/, 'Make a new node group, and delete this one.'],
+  [
+    /AutoScalingGroupInvalidConfiguration/,
+    'Undo what was changed on the Auto Scaling group by hand; the message says what EKS expects.',
+  ],
+  [
+    /SecurityGroupNotFound|SubnetNotFound|VpcNotFound/,
+    'A deleted network resource cannot be put back. Move to ones that exist.',
+  ],
+  [
+    /AmiIdNotFound|InvalidAMIID|image id .* does not exist/i,
+    'Point the launch template at an AMI that exists and is shared with this account.',
+  ],
+  [
+    /Iam\w*(Role|Profile)NotFound/,
+    'Make the role or instance profile again under the same name, and then its access entry.',
+  ],
+  [
+    /Ec2SubnetInvalidConfiguration/,
+    'Have the public subnet assign public addresses, or move the group to a private one.',
+  ],
+  [/StsRegionalEndpointDisabled/, "Activate this region's STS endpoint, in IAM's account settings."],
+  [
+    /InsufficientFreeAddresses/,
+    "Free addresses in the cluster's subnets, or add a subnet: the control plane needs some to update.",
+  ],
+  [
+    /AccessDenied|ClusterUnreachable/,
+    'EKS cannot manage the group through the Kubernetes API. Check the mapping of the node role, and admission webhooks.',
+  ],
+];
+
+const hasItsOwnRule = ({ said, fault }: LaunchReport): boolean =>
+  !(fault.type === 'health-issue' && fault.of === 'cluster') &&
+  [KEY_TROUBLE, VEILED_KEY_TROUBLE, ...Object.values(SHORTAGES)].some((pattern) => pattern.test(said));
+
+export const groupUnhealthy = defineRule({
+  id: 'launch/group-unhealthy',
+  stage: 'launch',
+  kinds: ['cannot-launch'],
+  cause: 'EKS reports another node group or cluster health issue, or launches fail for another reason.',
+  why: "The words are AWS's or Karpenter's own, and codes that Rollcall does not know pass through. `NodeCreationFailure` is not among them: it is a symptom, and stays on a group after its nodes have joined.",
+  needs: [],
+  check(_, suspect) {
+    const all = reportsOf(suspect);
+    // This code only says that Auto Scaling failed, and its activities say why.
+    const echoes = ({ said }: LaunchReport) => said.startsWith('AsgInstanceLaunchFailures') && all.some(hasItsOwnRule);
+    const reports = all.filter((report) => !hasItsOwnRule(report) && !echoes(report));
+    const first = reports.find(({ fault }) => fault.type === 'health-issue') ?? reports[0];
+    if (!first) return;
+    const { fault, said } = first;
+    const { group, cluster } = suspect;
+    return {
+      // Beside a shortage or a bad key, a stray failure of another sort is no rival.
+      confidence: fault.type === 'health-issue' ? 'confirmed' : 'likely',
+      summary:
+        fault.type === 'health-issue'
+          ? `EKS reports ${fault.issue.code} on ${fault.of === 'group' ? `node group ${group.name}` : `cluster ${cluster.name}`}.`
+          : `Launches in ${group.name} fail: ${said}`,
+      evidence: evidenceOf(reports),
+      fix: fixOf(
+        ADVICE.find(([pattern]) => pattern.test(said))?.[1] ?? 'Mend what the message names.',
+        'To see whether it has cleared:',
+        { run: showLatest(first, suspect) },
+      ),
+    };
+  },
+});

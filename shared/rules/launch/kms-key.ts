@@ -1,0 +1,41 @@
+import { fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { defineRule } from '../rule.js';
+import { evidenceOf, KEY_TROUBLE, reportsOf, VEILED_KEY_TROUBLE } from './reports.js';
+
+export const kmsKey = defineRule({
+  id: 'launch/kms-key',
+  stage: 'launch',
+  kinds: ['cannot-launch'],
+  cause: "Instances die on the volume's key.",
+  why: 'EC2 accepts the launch, cannot decrypt or create the encrypted volume, and terminates the instance within seconds. It says "incorrect state" for a key that the launcher may not use, too. A bare `Client.InternalError` is its older word for the same.',
+  needs: [],
+  check(_, suspect) {
+    const reports = reportsOf(suspect);
+    const named = reports.filter(({ said }) => KEY_TROUBLE.test(said));
+    const matching = named.length > 0 ? named : reports.filter(({ said }) => VEILED_KEY_TROUBLE.test(said));
+    if (matching.length === 0) return;
+
+    const { group, cluster } = suspect;
+    const { partition, account, region } = cluster.scope;
+    const pooled = group.type === 'karpenter' || group.type === 'auto-mode';
+    const scalingRole = `arn:${partition}:iam::${account}:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling`;
+    const launcher = pooled
+      ? group.type === 'karpenter'
+        ? "Karpenter's controller role"
+        : 'the cluster role'
+      : scalingRole;
+    return {
+      confidence: named.length > 0 ? 'confirmed' : 'likely',
+      summary: `Instances of ${group.name} die at launch, because EC2 cannot use the KMS key of their volume.`,
+      evidence: evidenceOf(matching),
+      fix: fixOf(
+        `The key is the one in the ${pooled ? 'node class' : 'launch template'}, in the AMI's snapshot, or else the region's default:`,
+        {
+          run: sh`aws kms describe-key --region ${region} --key-id "$(aws ec2 get-ebs-default-kms-key-id --region ${region} --output text)"`,
+        },
+        `It must be enabled, and its policy must give ${launcher} kms:CreateGrant, kms:Decrypt, kms:DescribeKey, kms:GenerateDataKeyWithoutPlaintext and kms:ReEncrypt*.`,
+      ),
+    };
+  },
+});

@@ -1,0 +1,66 @@
+import type { Suspect } from '../../model/suspect.js';
+import { type FixStep, fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { defineRule } from '../rule.js';
+import { evidenceOf, reportsOf, SHORTAGES, showLatest } from './reports.js';
+
+type Shortage = keyof typeof SHORTAGES;
+
+const REASONS: Record<Shortage, string> = {
+  addresses: 'its subnet has no free address',
+  quota: "the account's quota in this region is used up",
+  capacity: 'EC2 has no capacity for the types and zones that it asks for',
+};
+
+export const noCapacity = defineRule({
+  id: 'launch/no-capacity',
+  stage: 'launch',
+  kinds: ['cannot-launch'],
+  cause: "A group's or pool's latest launches keep failing on capacity, quota or addresses.",
+  why: 'The group wants more machines than it has, and every launch since the last good one has failed: three times, or for five minutes. Failures that a later launch got past do not count.',
+  needs: [],
+  check(_, suspect) {
+    // The cluster's own InsufficientFreeAddresses is about the control plane's subnets.
+    const reports = reportsOf(suspect).filter(({ fault }) => fault.type !== 'health-issue' || fault.of === 'group');
+    for (const latest of reports) {
+      const shortage = (Object.keys(SHORTAGES) as Shortage[]).find((kind) => SHORTAGES[kind].test(latest.said));
+      if (!shortage) continue;
+      return {
+        confidence: 'confirmed',
+        summary: `${suspect.group.name} cannot launch instances: ${REASONS[shortage]}.`,
+        evidence: evidenceOf(reports.filter(({ said }) => SHORTAGES[shortage].test(said))),
+        fix: fixOf(...mend(shortage, latest.said, suspect), 'Launches are retried by themselves. To watch:', {
+          run: showLatest(latest, suspect),
+        }),
+      };
+    }
+  },
+});
+
+function mend(shortage: Shortage, said: string, { cluster, group }: Suspect): FixStep[] {
+  const { region } = cluster.scope;
+  if (shortage === 'capacity') {
+    return [
+      `Let ${group.name} use more instance types and zones${/spot/i.test(said) ? ', or fall back to On-Demand' : ''}.`,
+    ];
+  }
+  if (shortage === 'addresses') {
+    const named = said.match(/subnet-[0-9a-f]+/g) ?? group.managed?.subnetIds ?? [];
+    const which = named.length > 0 ? sh` --subnet-ids ${named}` : '';
+    return [
+      `Give ${group.name} a subnet with room, or free addresses by lowering the CNI's WARM_IP_TARGET:`,
+      {
+        run: `${sh`aws ec2 describe-subnets --region ${region}`}${which} --query 'Subnets[].[SubnetId,AvailableIpAddressCount]' --output text`,
+      },
+    ];
+  }
+  const [service, word] = /volume|storage/i.test(said)
+    ? ['ebs', 'Storage']
+    : ['ec2', /spot/i.test(said) ? 'Spot Instance Requests' : 'Running On-Demand'];
+  return [
+    'Find the quota, and raise it with request-service-quota-increase:',
+    {
+      run: sh`aws service-quotas list-service-quotas --region ${region} --service-code ${service} --query ${`Quotas[?contains(QuotaName, \`${word}\`)].[QuotaCode,Value,QuotaName]`} --output text`,
+    },
+  ];
+}

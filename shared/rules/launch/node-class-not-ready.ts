@@ -1,0 +1,44 @@
+import { fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { listOf } from '../../text/words.js';
+import { defineRule } from '../rule.js';
+
+/** By condition: what the class lacks, and the field that selects it. */
+const SELECTORS = new Map([
+  ['SubnetsReady', { lacks: 'subnet', field: 'spec.subnetSelectorTerms' }],
+  ['SecurityGroupsReady', { lacks: 'security group', field: 'spec.securityGroupSelectorTerms' }],
+  ['AMIsReady', { lacks: 'AMI', field: 'spec.amiSelectorTerms' }],
+  ['InstanceProfileReady', { lacks: 'instance profile', field: 'spec.role or spec.instanceProfile' }],
+  ['CapacityReservationsReady', { lacks: 'capacity reservation', field: 'spec.capacityReservationSelectorTerms' }],
+]);
+
+export const nodeClassNotReady = defineRule({
+  id: 'launch/node-class-not-ready',
+  stage: 'launch',
+  kinds: ['cannot-launch'],
+  cause: 'A Karpenter node class that a pool uses selects no AMI, subnet, group or profile.',
+  why: 'Karpenter skips a pool whose node class is not Ready, so pods stay Pending and no launch is ever attempted. A class that no pool uses does no harm, and is not reported.',
+  needs: [],
+  yieldsTo: ['iam/autoscaler-denied'],
+  check(_, { faults, group }) {
+    const fault = faults.find((candidate) => candidate.type === 'node-class');
+    if (!fault) return;
+    const { kind, nodeClass } = fault;
+    // Ready only sums up the others.
+    const specific = fault.failing.filter(({ type }) => type !== 'Ready');
+    const failing = specific.length > 0 ? specific : fault.failing;
+    const selectors = failing.flatMap(({ type }) => SELECTORS.get(type) ?? []);
+    const trouble = selectors.length > 0 ? `has no ${listOf(selectors.map(({ lacks }) => lacks))}` : 'is not Ready';
+    return {
+      confidence: 'confirmed',
+      summary: `Pool ${group.name} launches nothing, because its ${kind} ${nodeClass} ${trouble}.`,
+      evidence: failing.map(({ type, reason, message }) => `${type}=False (${reason}): ${message}`),
+      fix: fixOf(
+        selectors.length > 0
+          ? `Correct ${listOf(selectors.map(({ field }) => field))}, or tag the resources that it should match:`
+          : 'Mend what the condition names:',
+        { run: sh`kubectl edit ${kind.toLowerCase()} ${nodeClass}` },
+      ),
+    };
+  },
+});

@@ -1,0 +1,130 @@
+import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
+import type { Coverage } from '../model/coverage.js';
+import type { Finding, Resolution } from '../model/finding.js';
+import type { Scope } from '../model/fleet.js';
+import { type ClusterMemory, type CoverageMemory, newScopeMemory, type ScopeMemory } from '../model/memory.js';
+import { nextGap } from '../roll-call/gaps.js';
+import { gapId } from '../roll-call/ids.js';
+import { resolve } from '../roll-call/lifecycle.js';
+import {
+  type FindingItem,
+  getFindingItem,
+  getGapItem,
+  saveFinding,
+  saveGap,
+  type WriteContext,
+} from '../store/findings.js';
+import { forgetMemory, loadMemories, saveMemory } from '../store/memory.js';
+import type { Table } from '../store/table.js';
+
+const READS_AT_ONCE = 8;
+
+/**
+ * One sweep's dealings with the table. Nothing here is a transaction, so the order is the guarantee: a memory names a
+ * finding or gap before that is opened, and until after it is resolved. A crash at any point orphans nothing.
+ */
+export interface Ledger {
+  scopeMemory: ScopeMemory;
+  /** Without the findings that are already resolved. */
+  memories: Map<string, ClusterMemory>;
+  findings(ids: readonly string[]): Promise<Map<string, Finding>>;
+  /** Returns how many findings it opened. */
+  saveCluster(name: string, memory: ClusterMemory, findings: readonly Finding[], row: Coverage): Promise<number>;
+  /** Resolves all that is open for a cluster that is gone, and forgets it. */
+  closeCluster(name: string, resolution: Resolution): Promise<void>;
+  /** `row` is the scope's blind row, or a full one that stands for it. */
+  saveScope(memory: ScopeMemory, row: Coverage): Promise<void>;
+  closeScope(): Promise<void>;
+}
+
+const asStored = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
+
+export async function openLedger(table: Table, scope: Scope, context: WriteContext): Promise<Ledger> {
+  const loaded = await loadMemories(table, scope);
+  const items = new Map<string, FindingItem | undefined>();
+
+  async function findings(ids: readonly string[]): Promise<Map<string, Finding>> {
+    await pLimit(READS_AT_ONCE).map(
+      ids.filter((id) => !items.has(id)),
+      async (id) => items.set(id, await getFindingItem(table, id)),
+    );
+    return new Map(
+      ids.flatMap((id) => {
+        const finding = items.get(id)?.finding;
+        return finding ? [[id, finding] as const] : [];
+      }),
+    );
+  }
+
+  const named = await findings([...loaded.clusters.values()].flatMap(({ open }) => Object.keys(open)));
+  const memories = new Map<string, ClusterMemory>();
+  for (const [name, memory] of loaded.clusters) {
+    const open = Object.entries(memory.open).filter(([id]) => named.get(id)?.status !== 'resolved');
+    memories.set(name, { ...memory, open: Object.fromEntries(open) });
+  }
+
+  /** Saves the memory, if it changed, and then the gap that it calls for. False when a later sweep got there first. */
+  async function remember(
+    cluster: string | undefined,
+    memory: ScopeMemory | ClusterMemory,
+    row: Coverage,
+  ): Promise<boolean> {
+    const item = memory.coverage.gap ? await getGapItem(table, gapId(scope, cluster)) : undefined;
+    const gap = memory.coverage.gap ? nextGap(item?.gap, memory.coverage, row, scope, table.clock.now()) : undefined;
+    const next = {
+      ...memory,
+      coverage: { ...memory.coverage, gap: gap !== undefined || item?.gap.status === 'open' || undefined },
+    };
+    const before = cluster === undefined ? loaded.scope : loaded.clusters.get(cluster);
+    if (
+      !isDeepStrictEqual(asStored(next), before) &&
+      !(await saveMemory(table, scope, cluster, next, context.sweepDueAt))
+    )
+      return false;
+    if (gap) await saveGap(table, gap, item, context);
+    return true;
+  }
+
+  async function close(cluster: string | undefined, coverage: CoverageMemory | undefined): Promise<void> {
+    const item = coverage?.gap ? await getGapItem(table, gapId(scope, cluster)) : undefined;
+    const gap = coverage && nextGap(item?.gap, coverage, undefined, scope, table.clock.now());
+    if (gap) await saveGap(table, gap, item, context);
+    await forgetMemory(table, scope, cluster);
+  }
+
+  return {
+    scopeMemory: loaded.scope ?? newScopeMemory(),
+    memories,
+    findings,
+
+    async saveCluster(name, memory, current, row) {
+      if (!(await remember(name, memory, row))) return 0;
+      let opened = 0;
+      for (const finding of current) {
+        const before = items.get(finding.id);
+        if (finding === before?.finding) continue;
+        if ((await saveFinding(table, finding, before, context)) && finding.episode !== before?.finding.episode)
+          opened += 1;
+      }
+      return opened;
+    },
+
+    async closeCluster(name, resolution) {
+      const memory = memories.get(name);
+      for (const id of Object.keys(memory?.open ?? {})) {
+        const item = items.get(id);
+        // A later sweep has seen the cluster since: it is not gone.
+        if (item && !(await saveFinding(table, resolve(item.finding, resolution, table.clock.now()), item, context)))
+          return;
+      }
+      await close(name, memory?.coverage);
+    },
+
+    async saveScope(memory, row) {
+      await remember(undefined, memory, row);
+    },
+
+    closeScope: () => close(undefined, loaded.scope?.coverage),
+  };
+}

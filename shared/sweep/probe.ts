@@ -1,0 +1,91 @@
+import { listEnabledRegions } from '../aws/instances.js';
+import { openSession } from '../aws/session.js';
+import type { Check } from '../model/check.js';
+import { type Scope, scopeKey } from '../model/fleet.js';
+import type { FleetProbe, ScopeProbe } from '../model/probe.js';
+import { attempt, found, valueOr } from '../model/reading.js';
+import type { ScopeRecord } from '../model/schedule.js';
+import { duration, MINUTE_MS } from '../model/time.js';
+import { blindCoverage } from '../roll-call/coverage.js';
+import { listScopes } from '../store/scopes.js';
+import { fixOf } from '../text/fix.js';
+import { sh } from '../text/shell.js';
+import { count } from '../text/words.js';
+import { namedAccounts, ownAccounts, scopesOf, selectAccounts } from './accounts.js';
+import { auditScope } from './audit-scope.js';
+import { enterAccount, isRegionDisabled, memberRoleArn } from './member.js';
+import type { DispatchPorts, SweepPorts } from './ports.js';
+
+/** Longer than a job may be in flight. */
+const OVERDUE_MS = 15 * MINUTE_MS;
+
+/** For `rollcall doctor`: what dispatch would sweep, listed afresh with its own role. Nothing is stored. */
+export async function probeFleet(ports: DispatchPorts): Promise<FleetProbe> {
+  const { settings, home, table } = ports;
+  const { organization } = settings;
+  const aws = openSession(ports.aws, { region: home.region });
+  const listed = organization
+    ? await attempt('organizations:ListAccounts', () => selectAccounts(aws, organization))
+    : found(ownAccounts(ports));
+  const accounts = new Map(
+    [...namedAccounts(settings), ...(valueOr(listed) ?? [])].map((account) => [account.id, account]),
+  );
+  const stored = await listScopes(table);
+  const records = new Map(stored.map((record) => [scopeKey(record.scope), record]));
+
+  const check: Check = listed.ok
+    ? {
+        subject: 'Accounts',
+        status: accounts.size > 0 ? 'ok' : 'problem',
+        detail: `The configuration selects ${count(accounts.size, 'active account')}.`,
+      }
+    : {
+        subject: 'Accounts',
+        status: 'problem',
+        detail: `${listed.call}: ${listed.reason}`,
+        fix: fixOf(
+          `Only the management account or a delegated administrator may list the organisation. In the management account:`,
+          {
+            run: sh`aws organizations register-delegated-administrator --account-id ${home.account} --service-principal member.org.stacksets.cloudformation.amazonaws.com`,
+          },
+        ),
+      };
+  return {
+    checks: [check, scheduleCheck(stored, home, table.clock.now())],
+    scopes: [...accounts.values()].flatMap((account) => scopesOf(account, records, ports)),
+  };
+}
+
+function scheduleCheck(records: readonly ScopeRecord[], home: Scope, now: number): Check {
+  const late = records.filter(({ nextDueAt, addedAt }) => now - (nextDueAt ?? addedAt) > OVERDUE_MS);
+  const lastAt = records.reduce((at, { sweptAt = 0 }) => Math.max(at, sweptAt), 0);
+  if (lastAt > 0 && late.length === 0)
+    return { subject: 'Schedule', status: 'ok', detail: `The last sweep finished ${duration(now - lastAt)} ago.` };
+  return {
+    subject: 'Schedule',
+    status: 'problem',
+    detail: lastAt > 0 ? `Sweeps are overdue in ${count(late.length, 'scope')}.` : 'No sweep has finished yet.',
+    fix: fixOf('A new deployment needs two minutes. After that, the alarms say what is stuck:', {
+      run: sh`aws cloudwatch describe-alarms --state-value ALARM --region ${home.region}`,
+    }),
+  };
+}
+
+/** For `rollcall doctor`: the coverage that a sweep would report now. Nothing is diagnosed or stored. */
+export async function probeScope(scope: Scope, ports: SweepPorts, deadlineAt: number): Promise<ScopeProbe> {
+  const { settings, home } = ports;
+  const principalArn = memberRoleArn(scope, settings);
+  const member = await enterAccount(ports.aws, scope.account, principalArn, { region: home.region, deadlineAt });
+  if (!member.ok) return { coverage: [blindCoverage(scope, member, principalArn)] };
+
+  const aws = openSession(ports.aws, { ...member.value, region: scope.region });
+  const audit = await auditScope({ world: ports, aws, scope, settings, principalArn, rollCallOnly: true });
+  if (await isRegionDisabled(audit, member.value)) return { coverage: [] };
+  const coverage = audit.blind ? [audit.blind.row] : audit.clusters.map((cluster) => cluster.coverage);
+  if (settings.regions !== 'all' || scope.region !== home.region) return { coverage };
+
+  const regions = await attempt('ec2:DescribeRegions', () => listEnabledRegions(member.value));
+  if (!regions.ok)
+    return { coverage: [...coverage, blindCoverage({ ...scope, region: 'all' }, regions, principalArn)] };
+  return { coverage, regions: regions.value.filter((region) => !settings.deniedRegions.includes(region)) };
+}

@@ -1,0 +1,103 @@
+import pLimit from 'p-limit';
+import { listScalingGroups } from '../aws/autoscaling.js';
+import { describeCluster, listClusterNames } from '../aws/eks.js';
+import { listInstancesInGroups, listTaggedInstances } from '../aws/instances.js';
+import type { AwsSession } from '../aws/session.js';
+import { type Cluster, type Instance, isGone, type ScalingGroup, type Scope } from '../model/fleet.js';
+import type { ClusterMemory } from '../model/memory.js';
+import { attempt, found, type Missing, type Reading, valueOr } from '../model/reading.js';
+import { diedAtLaunch } from '../roll-call/launch-faults.js';
+import { clusterNameOf, flavourOf } from '../roll-call/membership.js';
+
+const DESCRIBES_AT_ONCE = 6;
+
+export interface Listed {
+  cluster: Cluster;
+  tagged: Instance[];
+  /** Without a cluster tag, but in the cluster's security groups. */
+  untagged: Instance[];
+}
+
+/** What AWS says is in a scope. */
+export interface Survey {
+  clusters: Listed[];
+  /** Clusters that EKS listed and would not describe. */
+  undescribed: Map<string, Missing>;
+  untaggedMissing?: Missing;
+  scalingGroups: Reading<ScalingGroup[]>;
+  eksNames: ReadonlySet<string>;
+}
+
+export interface SurveyOptions {
+  memories: ReadonlyMap<string, ClusterMemory>;
+  /** Clusters to start with. */
+  first: readonly string[];
+  wanted(name: string): boolean;
+}
+
+/** Throws when the clusters or the instances cannot be listed. */
+export async function surveyScope(
+  aws: AwsSession,
+  scope: Scope,
+  { memories, first, wanted }: SurveyOptions,
+): Promise<Survey> {
+  const inTurn = (a: string, b: string) => Number(first.includes(b)) - Number(first.includes(a)) || a.localeCompare(b);
+  const [names, tagged] = await Promise.all([listClusterNames(aws), listTaggedInstances(aws)]);
+  const eksNames = new Set(names);
+  const members = new Map<string, Instance[]>();
+  for (const instance of tagged) {
+    const name = clusterNameOf(instance.tags, eksNames);
+    if (name !== undefined && !members.get(name)?.push(instance)) members.set(name, [instance]);
+  }
+
+  const undescribed = new Map<string, Missing>();
+  const described = await pLimit(DESCRIBES_AT_ONCE).map(names.filter(wanted).sort(inTurn), async (name) => {
+    const reading = await attempt('eks:DescribeCluster', () => describeCluster(aws, scope, name));
+    if (!reading.ok) undescribed.set(name, reading);
+    return valueOr(reading) ?? [];
+  });
+  const selfRun = [...members]
+    .filter(([name, instances]) => wanted(name) && !eksNames.has(name) && isSelfRun(instances, memories.get(name)))
+    .map(
+      ([name, instances]): Cluster => ({
+        scope,
+        name,
+        flavour: flavourOf(name, instances),
+        tags: newest(instances).tags,
+      }),
+    );
+  const clusters = [...described.flat(), ...selfRun].sort((a, b) => inTurn(a.name, b.name));
+
+  const [inGroups, scalingGroups] = await Promise.all([
+    attempt('ec2:DescribeInstances', () =>
+      listInstancesInGroups(aws, [...new Set(clusters.flatMap(securityGroupsOf))]),
+    ),
+    clusters.length > 0 ? attempt('autoscaling:DescribeAutoScalingGroups', () => listScalingGroups(aws)) : found([]),
+  ]);
+  const untagged = (valueOr(inGroups) ?? []).filter((instance) => clusterNameOf(instance.tags, eksNames) === undefined);
+  return {
+    clusters: clusters.map((cluster) => ({
+      cluster,
+      tagged: members.get(cluster.name) ?? [],
+      untagged: untagged.filter((instance) =>
+        securityGroupsOf(cluster).some((id) => instance.securityGroupIds.includes(id)),
+      ),
+    })),
+    undescribed,
+    untaggedMissing: inGroups.ok ? undefined : inGroups,
+    scalingGroups,
+    eksNames,
+  };
+}
+
+const securityGroupsOf = ({ eks }: Cluster): string[] =>
+  eks ? [eks.clusterSecurityGroupId ?? [], eks.additionalSecurityGroupIds].flat() : [];
+
+const newest = (instances: Instance[]): Instance => instances.reduce((a, b) => (b.launchedAt > a.launchedAt ? b : a));
+
+/** A deleted cluster's instances stay listed for a while, and are no cluster. */
+function isSelfRun(instances: readonly Instance[], memory: ClusterMemory | undefined): boolean {
+  const hasOpenFindings = Object.keys(memory?.open ?? {}).length > 0;
+  if (memory?.flavour === 'eks' && hasOpenFindings) return false;
+  return hasOpenFindings || instances.some((instance) => !isGone(instance) || diedAtLaunch(instance));
+}
