@@ -1,0 +1,91 @@
+import type { Route } from '../config/alert-settings.js';
+import type { Subject } from '../model/alert.js';
+import type { Coverage } from '../model/coverage.js';
+import { bySeverity } from '../model/finding.js';
+import type { Held, Summarised } from '../model/incident.js';
+import type { ScopeRecord } from '../model/schedule.js';
+import type { Silence } from '../model/silence.js';
+import { MINUTE_MS } from '../model/time.js';
+import { routesFor } from './routes.js';
+import { isSilenced } from './silences.js';
+
+/** How long a summary waits for scopes that have not been swept. */
+const SUMMARY_TIMEOUT_MS = 20 * MINUTE_MS;
+const SUMMARY_GAP_MS = 10 * MINUTE_MS;
+
+export interface SummaryInputs {
+  now: number;
+  scopes: readonly ScopeRecord[];
+  deniedRegions: readonly string[];
+  held: readonly Held[];
+  silences: readonly Silence[];
+  summarised: Summarised | undefined;
+  /** Some findings have yet to be looked at. */
+  behind: boolean;
+}
+
+export interface Summary {
+  /** Those that have had no summary before. The rest is about them, except `findings`, which may be anywhere. */
+  accounts: { id: string; name?: string }[];
+  coverage: Coverage[];
+  unswept: { account: string; region: string }[];
+  findings: Subject[];
+  silenced: Subject[];
+}
+
+/** Under `regions: all`, an account's first sweep names regions that have no scope yet. */
+function unsweptOf(scopes: readonly ScopeRecord[], deniedRegions: readonly string[]): Summary['unswept'] {
+  const swept = new Set(scopes.flatMap(({ scope, sweptAt }) => (sweptAt ? `${scope.account}/${scope.region}` : [])));
+  const expected = scopes.flatMap(({ scope: { account, region }, enabledRegions = [] }) =>
+    [region, ...enabledRegions.filter((name) => !deniedRegions.includes(name))].map((name) => `${account}/${name}`),
+  );
+  return [...new Set(expected)]
+    .filter((key) => !swept.has(key))
+    .map((key) => {
+      const [account = '', region = ''] = key.split('/');
+      return { account, region };
+    });
+}
+
+/** One summary for every account and old finding that waits for one, once all are ready or the first has waited too long. */
+export function dueSummary(inputs: SummaryInputs): Summary | undefined {
+  const { now, scopes, deniedRegions, silences, summarised } = inputs;
+  const done = new Set(summarised?.accounts);
+  const fresh = scopes.filter(({ scope }) => !done.has(scope.account));
+  const old = inputs.held.filter(({ until }) => until === 'summary');
+  const audible = old.filter(({ subject }) => !isSilenced(subject, silences, now));
+  const waits = [...fresh.map(({ addedAt }) => addedAt), ...audible.map(({ since }) => since)];
+  if (!waits.length || now - (summarised?.at ?? -Infinity) < SUMMARY_GAP_MS) return undefined;
+
+  const concerned = new Set(audible.map(({ subject }) => subject.account));
+  const awaited = scopes.filter(({ scope }) => !done.has(scope.account) || concerned.has(scope.account));
+  const ready = !inputs.behind && !unsweptOf(awaited, deniedRegions).length;
+  if (!ready && waits.every((since) => now - since < SUMMARY_TIMEOUT_MS)) return undefined;
+
+  const names = new Map(fresh.map(({ scope }) => [scope.account, scope.accountName]));
+  const heard = new Set(audible);
+  return {
+    accounts: [...names].map(([id, name]) => ({ id, name })),
+    coverage: fresh.flatMap(({ coverage = [] }) => coverage),
+    unswept: unsweptOf(fresh, deniedRegions),
+    findings: audible.map(({ subject }) => subject).sort((a, b) => bySeverity(a, b) || a.id.localeCompare(b.id)),
+    silenced: old.filter((held) => !heard.has(held) && names.has(held.subject.account)).map(({ subject }) => subject),
+  };
+}
+
+/** The part of a summary that concerns one route, if any does. */
+export function summaryFor(route: Route, summary: Summary, routes: readonly Route[]): Summary | undefined {
+  const takes = (target: Parameters<typeof routesFor>[0]) => routesFor(target, routes).includes(route);
+  const findings = summary.findings.filter(takes);
+  const coverage = summary.coverage.filter(takes);
+  const seen = new Set([...findings, ...coverage].map(({ account }) => account));
+  const accounts = summary.accounts.filter(({ id }) => seen.has(id) || takes({ account: id }));
+  if (!accounts.length && !findings.length) return undefined;
+  return {
+    accounts,
+    coverage,
+    findings,
+    unswept: summary.unswept.filter(({ account }) => accounts.some(({ id }) => id === account)),
+    silenced: summary.silenced.filter(takes),
+  };
+}

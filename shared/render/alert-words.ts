@@ -1,0 +1,56 @@
+import type { Alert, Subject } from '../model/alert.js';
+import { RESOLUTION_TEXTS } from '../model/finding.js';
+import { truncate } from '../text/truncate.js';
+import { count } from '../text/words.js';
+
+const MAX_NAME_CHARS = 64;
+
+const name = (text: string) => truncate(text, MAX_NAME_CHARS);
+
+/** "2026-11-03 12:00 UTC". */
+export const utc = (time: string | number): string =>
+  `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
+export const accountOf = ({ account, accountName }: Pick<Subject, 'account' | 'accountName'>): string =>
+  accountName ? `${name(accountName)} (${account})` : account;
+
+/** "shop/workers", or for a whole region "production eu-west-1". */
+export function nameOf({ account, accountName, region, cluster, group }: Subject): string {
+  if (cluster === undefined) return `${name(accountName ?? account)} ${region}`;
+  return group ? `${name(cluster)}/${name(group)}` : name(cluster);
+}
+
+const ENDINGS: Record<NonNullable<Subject['resolution']>, string> = {
+  ...RESOLUTION_TEXTS,
+  restored: 'coverage restored',
+  removed: 'no longer audited',
+};
+
+export const endingOf = ({ resolution }: Subject): string => (resolution ? ENDINGS[resolution] : 'ended');
+
+/** Whether it was seen to work again, and did not merely go away. */
+export const isAllClear = ({ resolution }: Subject): boolean =>
+  resolution === 'joined' || resolution === 'recovered' || resolution === 'restored';
+
+export const impactOf = ({ impact, kind }: Subject): string | undefined =>
+  impact?.expected && kind !== 'stale-node'
+    ? `${impact.joined} of ${impact.expected} ${kind === 'never-registered' ? 'joined' : 'working'}`
+    : undefined;
+
+/** "cluster shop", "12 clusters", "2 clusters and 17 account regions". */
+export function extentOf(subjects: readonly Subject[]): string {
+  const distinct = (some: Subject[]) => new Set(some.map((s) => `${s.account}/${s.region}/${s.cluster}`)).size;
+  const clusters = distinct(subjects.filter(({ cluster }) => cluster !== undefined));
+  const regions = distinct(subjects.filter(({ cluster }) => cluster === undefined));
+  const [{ cluster = '' } = {}] = subjects;
+  if (clusters === 1 && !regions) return `cluster ${name(cluster)}`;
+  return [clusters && count(clusters, 'cluster'), regions && count(regions, 'account region')]
+    .filter(Boolean)
+    .join(' and ');
+}
+
+/** The word in front of the title, in capitals. */
+export function labelOf({ type, severity, findings }: Alert): string {
+  if (type === 'resolved') return findings.every(isAllClear) ? 'RESOLVED' : 'CLOSED';
+  return (type === 'summary' || type === 'test' ? type : severity).toUpperCase();
+}

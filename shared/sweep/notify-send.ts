@@ -1,0 +1,89 @@
+import { afterSending, beforeSending, type Decision, decide } from '../alerts/decide.js';
+import { completeRouteOf, type Route } from '../config/alert-settings.js';
+import type { TopicMessage } from '../model/alert.js';
+import { bySeverity, type Severity } from '../model/finding.js';
+import type { Incident } from '../model/incident.js';
+import { incidentAlert, needsDetail } from '../render/incident-alert.js';
+import { topicMessageOf } from '../render/topic-message.js';
+import { getAlertable, keyOfSubject } from '../store/due.js';
+import { isolated, type NotifyRun, PUBLISH_GAP_MS } from './notify-run.js';
+
+/** A message that is due. */
+export interface Outgoing {
+  id: string;
+  severity: Severity;
+  since: number;
+  compose(): Promise<TopicMessage>;
+  /** Runs last: a duplicate beats a loss. */
+  record(): Promise<void>;
+}
+
+function outgoingOf(run: NotifyRun, incident: Incident, decision: Decision, route: Route): Outgoing {
+  const { table, ledger, settings } = run;
+  return {
+    id: incident.id,
+    severity: decision.severity,
+    since: incident.waitingSince ?? table.clock.now(),
+    async compose() {
+      const lead = needsDetail(decision)
+        ? await getAlertable(table, keyOfSubject(decision.members[0].subject))
+        : undefined;
+      const alert = incidentAlert(incident, decision, {
+        now: table.clock.now(),
+        runbook: route.runbook,
+        lead: lead?.source,
+      });
+      return topicMessageOf(alert, { complete: route.name === completeRouteOf(settings.alerts) });
+    },
+    record: () =>
+      decision.type === 'resolved'
+        ? ledger.removeIncident(incident.id)
+        : ledger.putIncident(afterSending(incident, decision, table.clock.now())),
+  };
+}
+
+/** What the incidents have to say now. Reminders, and the ends of silences and of flapping, need no change to be due. */
+export async function dueFromIncidents(run: NotifyRun): Promise<Outgoing[]> {
+  const { ledger, routes, silences, table, log } = run;
+  const due: Outgoing[] = [];
+  for (const stored of [...ledger.incidents.values()]) {
+    await isolated(log, `prepare incident ${stored.id}`, async () => {
+      const route = routes.find(({ name }) => name === stored.route);
+      // Its route has been taken out of the configuration.
+      if (!route) return ledger.removeIncident(stored.id);
+      const circumstances = { now: table.clock.now(), silences, pageAt: route.pageAt };
+      const decision = decide(stored, circumstances);
+      const incident = beforeSending(stored, decision, circumstances);
+      if (incident !== stored) await ledger.putIncident(incident);
+      if (decision) due.push(outgoingOf(run, incident, decision, route));
+    });
+  }
+  return due;
+}
+
+export const dueFromOutbox = ({ ledger }: NotifyRun): Outgoing[] =>
+  [...ledger.outbox.values()].map(({ id, message, since }) => ({
+    id,
+    severity: 'info',
+    since,
+    compose: async () => message,
+    record: () => ledger.removeUnsent(id),
+  }));
+
+/** Publishes the worst first, at a pace that email can take, and returns what is left. */
+export async function send({ table, publish, log, stopAt }: NotifyRun, due: readonly Outgoing[]): Promise<Outgoing[]> {
+  const left = new Set(due);
+  for (const outgoing of due.toSorted((a, b) => bySeverity(a, b) || a.since - b.since)) {
+    if (table.clock.now() >= stopAt) break;
+    await isolated(log, `send ${outgoing.id}`, async () => {
+      const message = await outgoing.compose();
+      await publish(message);
+      left.delete(outgoing);
+      const { route, type, dedupKey } = message.attributes;
+      log.info('Published an alert', { route, type, dedupKey, subject: message.subject });
+      await outgoing.record();
+    });
+    await table.clock.sleep(PUBLISH_GAP_MS);
+  }
+  return [...left];
+}

@@ -1,0 +1,31 @@
+import pLimit from 'p-limit';
+import { dueSummary, summaryFor } from '../alerts/summary.js';
+import { completeRouteOf } from '../config/alert-settings.js';
+import type { ScopeRecord } from '../model/schedule.js';
+import { summaryAlert } from '../render/summary-alert.js';
+import { topicMessageOf } from '../render/topic-message.js';
+import type { NotifyRun } from './notify-run.js';
+
+const CONCURRENCY = 16;
+
+/** Puts a summary that is due in the outbox, one for each route, so that a route that fails is tried again alone. */
+export async function prepareSummary(run: NotifyRun, scopes: readonly ScopeRecord[], behind: boolean): Promise<void> {
+  const { ledger, routes, silences, settings, table } = run;
+  const { summarised } = ledger;
+  const now = table.clock.now();
+  const deniedRegions = settings.deniedRegions ?? [];
+  const held = [...ledger.held.values()];
+  const summary = dueSummary({ now, scopes, deniedRegions, held, silences, summarised, behind });
+  if (!summary) return;
+
+  for (const route of routes) {
+    const part = summaryFor(route, summary, routes);
+    if (!part) continue;
+    const alert = summaryAlert(part, route, now);
+    const complete = route.name === completeRouteOf(settings.alerts);
+    const message = topicMessageOf(alert, { complete, accounts: part.accounts.map(({ id }) => id) });
+    await ledger.putUnsent({ id: alert.dedupKey, message, since: now });
+  }
+  await ledger.putSummarised({ accounts: [...new Set(scopes.map(({ scope }) => scope.account))], at: now });
+  await pLimit(CONCURRENCY).map(summary.findings, ({ id }) => ledger.removeHeld(id));
+}
