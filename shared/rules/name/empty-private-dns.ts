@@ -37,6 +37,9 @@ export const emptyPrivateDns = defineRule({
   check({ controlPlaneLog, trail, console: lines, boot, vpcDns }, suspect) {
     const refusal = standingRefusal(controlPlaneLog, 'empty-name');
     if (refusal) return seenInLog(refusal, trail ?? [], suspect);
+    // The authenticator's first look-up that comes back empty is refused in these words.
+    const unfound = standingRefusal(controlPlaneLog, 'name-lookup-failed');
+    if (unfound?.text.includes('failed to find node')) return notFoundByAuthenticator(unfound, suspect);
     if (namingOf(suspect, boot) === 'instance-id' || boot?.nodeName === 'custom') return;
     const verdict =
       stillEmpty(suspect, vpcDns) ??
@@ -92,6 +95,13 @@ function seenInLog(refusal: ControlPlaneEvent, trail: readonly TrailEvent[], sus
   };
 }
 
+const notFoundByAuthenticator = (refusal: ControlPlaneEvent, suspect: InstanceSuspect): Verdict => ({
+  confidence: 'likely',
+  summary: `The authenticator got no private DNS name for ${suspect.instance.id} from EC2, so it cannot name the node's user.`,
+  evidence: [quoteLog(refusal)],
+  fix: fixOf(...replacement(suspect, 'The control plane caches an empty name by instance id.'), PREVENT),
+});
+
 function stillEmpty(suspect: InstanceSuspect, vpcDns: VpcDns | undefined): Verdict | undefined {
   const { instance, cluster } = suspect;
   if (instance.state !== 'running' || instance.privateDnsName !== '') return undefined;
@@ -130,12 +140,12 @@ function keptAsking(
   if (lines.findLastIndex((line) => line.sign === 'finished') > complainedAt) return undefined;
   const complaint = lines[complainedAt];
   const many = answered.length >= MANY_CALLS;
-  if (!complaint && !many) return undefined;
-  // One complaint and then a failure of another kind: the name came, and something else went wrong.
+  if (!complaint?.fatal && !many) return undefined;
+  // A complaint and then a failure of another kind: the name came, and something else went wrong.
   const otherFailure = lines.slice(complainedAt + 1).some((line) => line.sign !== 'failed');
   const shown = complaint ?? lines.find((line) => line.sign === 'failed');
   return {
-    confidence: !shown || otherFailure ? 'possible' : complaint && many ? 'confirmed' : 'likely',
+    confidence: !shown || otherFailure ? 'possible' : complaint?.fatal && many ? 'confirmed' : 'likely',
     stage: 'aws-calls',
     summary: `${suspect.instance.id} kept asking EC2 for its private DNS name and was answered, so the answers seem to have been empty.`,
     evidence: [

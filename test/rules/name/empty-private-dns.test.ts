@@ -15,13 +15,24 @@ import { causeOf, denied, verdictOf } from '../../support/verdict.js';
 const nameless = aRefusal('empty-name', { username: 'system:node:' });
 const unnamed = aSuspect({ instance: anInstance({ privateDnsName: '' }) });
 const asking = (length) => Array.from({ length }, (_, i) => aTrailEvent({ at: minutesAgo(13 - i) }));
-const gaveUp = { sign: 'no-private-dns-name', text: 'failed to retrieve PrivateDnsName after 20 attempts!' };
+const gaveUp = {
+  sign: 'no-private-dns-name',
+  fatal: true,
+  text: 'failed to retrieve PrivateDnsName after 20 attempts!',
+};
 
 it.each([
   ['the boot looks healthy', {}, 'clear'],
   ['its user has no name', { controlPlaneLog: [nameless] }, 'confirmed'],
   ['the line names only the role', { controlPlaneLog: [{ ...nameless, about: 'role' }] }, 'likely'],
   ['it registered afterwards', { controlPlaneLog: [nameless, aSuccess('registered')] }, 'clear'],
+  [
+    'the authenticator found no name',
+    { controlPlaneLog: [aRefusal('name-lookup-failed', { text: 'failed to find node' })] },
+    'likely',
+  ],
+  ['its look-up was throttled', { controlPlaneLog: [aRefusal('name-lookup-failed')] }, 'clear'],
+  ['it waited once for its name', { trail: asking(2), console: [{ ...gaveUp, fatal: false }] }, 'clear'],
   ['EC2 still has no name for it', {}, 'confirmed', unnamed],
   ['it has none and needs none', { boot: { nodeName: 'instance-id' } }, 'clear', unnamed],
   ['it lost its name by terminating', {}, 'clear', terminated()],
