@@ -1,8 +1,63 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { ConsoleLine } from '../model/evidence/boot.js';
-import { excerpt } from '../text/redact.js';
+import { excerpt, redact } from '../text/redact.js';
+import { BOOT_START, HARMLESS, PATTERNS, type Pattern } from './console-patterns.js';
 
-export const parseConsole = (text: string): ConsoleLine[] =>
-  text
-    .split('\n')
-    .filter((line) => /Failed to start|Exited with error/.test(line))
-    .map((line) => ({ sign: 'failed', text: excerpt(line) }));
+const MAX_LINES = 12;
+const MAX_LINE_CHARS = 500;
+const MAX_SCANNED_CHARS = 4000;
+/** Once the bootstrapper is done, only trouble with these can keep the machine from being a node. */
+const STILL_MATTERS = /kubelet|containerd|sandbox|\bpause\b|\becr[.:]/i;
+
+interface Match {
+  pattern: Pattern;
+  text: string;
+  /** Nothing follows it on the console. */
+  last: boolean;
+}
+
+/** The line without its time and process, cut so that what was matched stays in. */
+function textOf(line: string, { match }: Pattern): string {
+  const text = line.replace(/^(<\d+>)?\[ *\d+\.\d+\] */, '').replace(/^cloud-init\[\d+\]: */, '');
+  const start = Math.max(0, text.search(match) - MAX_LINE_CHARS / 2);
+  return excerpt(text.length > MAX_LINE_CHARS && start > 0 ? `…${text.slice(start)}` : text, MAX_LINE_CHARS);
+}
+
+function latestBoot(text: string): Match[] {
+  // Redacted whole, since a private key spans lines.
+  const lines = redact(stripVTControlCharacters(text))
+    .split(/[\r\n]+/)
+    .map((line) => line.slice(0, MAX_SCANNED_CHARS))
+    .filter((line) => line.trim());
+  const boots: Match[][] = [[]];
+  for (const [i, line] of lines.entries()) {
+    if (BOOT_START.test(line)) boots.push([]);
+    const pattern = HARMLESS.test(line) ? undefined : PATTERNS.find(({ match }) => match.test(line));
+    if (pattern) boots.at(-1)?.push({ pattern, text: textOf(line, pattern), last: i === lines.length - 1 });
+  }
+  return boots.at(-1) ?? [];
+}
+
+/** What the latest boot says about becoming a node. */
+export function parseConsole(text: string): ConsoleLine[] {
+  const matches = latestBoot(text);
+  const finishedAt = matches.findLastIndex(({ pattern }) => pattern.sign === 'finished');
+  const lasting = matches.filter(
+    ({ pattern, text }, i) =>
+      i === finishedAt || (i > finishedAt && (finishedAt < 0 || pattern.topic === 'host' || STILL_MATTERS.test(text))),
+  );
+
+  const stoppedAt = lasting.findLastIndex(({ pattern }) => pattern.stops);
+  const lines = lasting.flatMap(({ pattern: { sign, topic }, text, last }, i): ConsoleLine[] => {
+    if (sign === 'finished') return [{ sign, text }];
+    // The script goes on to work the number out, so by itself this line is only a notice.
+    if (topic === 'max-pods' && i > stoppedAt) return [];
+    return [{ sign, text, fatal: i <= stoppedAt || last, topic }];
+  });
+
+  // Retries repeat a line with other times and counts. The last of each stands for them all.
+  const shapeOf = (line: ConsoleLine) => line.text.replace(/\d+/g, '0');
+  const lastOfShape = new Map(lines.map((line) => [shapeOf(line), line]));
+  const distinct = lines.filter((line) => lastOfShape.get(shapeOf(line)) === line);
+  return distinct.filter((line, i) => line.sign === 'finished' || i >= distinct.length - MAX_LINES);
+}

@@ -1,19 +1,122 @@
-export type Bootstrapper = 'nodeadm' | 'bootstrap.sh' | 'bottlerocket' | 'windows' | 'kops' | 'kubeadm' | 'ignition';
+import * as z from 'zod';
+
+const bootstrapperSchema = z.enum([
+  'nodeadm',
+  'bootstrap.sh',
+  'bottlerocket',
+  'windows',
+  'kops',
+  'kubeadm',
+  'ignition',
+]);
+const clusterFieldSchema = z.enum(['name', 'endpoint', 'ca', 'cidr']);
+const texts = z.array(z.string());
+
+/** What a kubelet is started with. Names only, since a flag's or a label's value can be anything. */
+const kubeletSchema = z.object({
+  /** Without their dashes. */
+  flags: texts,
+  labels: texts,
+  featureGates: texts,
+  /** The labels and taints whose syntax the kubelet refuses, each as a phrase. */
+  invalid: texts,
+  cloudProvider: z.string().optional(),
+  containerRuntime: z.string().optional(),
+  registersNode: z.boolean().optional(),
+});
+
+/** One run of a bootstrapper. A field that is absent, yet not `missing`, could not be worked out. */
+const bootstrapSchema = z.object({
+  bootstrapper: bootstrapperSchema,
+  /** It sits in a branch of a script, and may not run. */
+  conditional: z.boolean().optional(),
+  /** A script runs nodeadm on a file of its own, so it does not matter whether nodeadm can read the user data. */
+  fromFile: z.boolean().optional(),
+  clusterName: z.string().optional(),
+  api: z.object({ host: z.string(), port: z.number() }).optional(),
+  /** Of each certificate in the CA bundle. Empty when the value decodes to something else. */
+  caFingerprints: texts.optional(),
+  /** Required, and certainly not given. */
+  missing: z.array(clusterFieldSchema),
+  malformed: z.array(clusterFieldSchema),
+  describesCluster: z.boolean().optional(),
+  /** How the bootstrapper itself is told to name the node. */
+  namedBy: z.enum(['instance-id', 'setting']).optional(),
+  nameOverride: z
+    .object({ from: z.enum(['host-name', 'instance-id', 'literal', 'unknown']), name: z.string().optional() })
+    .optional(),
+  kubelet: kubeletSchema,
+  /** bootstrap.sh's own `--container-runtime`. */
+  containerRuntime: z.string().optional(),
+  /** An option that bootstrap.sh does not know, and so takes for the cluster's name. */
+  strayOption: z.string().optional(),
+  /** The minor version of kops. */
+  kopsMinor: z.number().optional(),
+});
+
+/** Something malformed. Readers differ in what they forgive, so it says which of them it stops. */
+const faultSchema = z.object({
+  stops: z.array(z.enum(['nodeadm', 'cloud-init', 'bottlerocket', 'windows', 'ignition'])),
+  /** False where only some versions of the reader mind. */
+  sure: z.boolean(),
+  /** A clause in our own words: a parser's message can quote a secret. */
+  problem: z.string(),
+  remedy: z.string(),
+});
+
+const proxySchema = z.object({
+  user: z.enum(['kubelet', 'bootstrapper']),
+  /** The file or setting that holds it. */
+  source: z.string(),
+  /** The proxy's host and port, for each scheme that has one. */
+  http: z.string().optional(),
+  https: z.string().optional(),
+  /** Absent when some of the list could not be worked out. */
+  noProxy: texts.optional(),
+});
 
 /** Chosen, redacted fields of an instance's user data. Never the whole. */
-export interface UserData {
+export const userDataSchema = z.object({
   /** Equal for equal user data. */
-  digest: string;
+  digest: z.string(),
   /** `no` only when all of it was understood and none of it joins a cluster. */
-  joins: 'yes' | 'no' | 'unknown';
+  joins: z.enum(['yes', 'no', 'unknown']),
   /** The cluster that it joins, where that could be worked out. */
-  clusterName?: string;
-}
+  clusterName: z.string().optional(),
+  /** `text` has no first line or tag that would make anything run it. */
+  format: z.enum(['empty', 'mime', 'shell', 'cloud-config', 'node-config', 'toml', 'powershell', 'ignition', 'text']),
+  /** Why it was not read. */
+  refused: z.string().optional(),
+  /** It runs something that cannot be followed. */
+  opaque: z.boolean(),
+  bootstraps: z.array(bootstrapSchema),
+  faults: z.array(faultSchema),
+  /** It sets a proxy for anything at all. `proxies` has those that reach the kubelet or the bootstrapper. */
+  usesProxy: z.boolean(),
+  proxies: z.array(proxySchema),
+});
+
+export type Bootstrapper = z.infer<typeof bootstrapperSchema>;
+export type ClusterField = z.infer<typeof clusterFieldSchema>;
+export type KubeletSettings = z.infer<typeof kubeletSchema>;
+export type Bootstrap = z.infer<typeof bootstrapSchema>;
+export type UserDataFault = z.infer<typeof faultSchema>;
+export type ProxySetting = z.infer<typeof proxySchema>;
+export type UserData = z.infer<typeof userDataSchema>;
 
 /** How the machine boots, from its AMI and user data together. Whatever cannot be worked out is absent. */
 export interface BootProfile {
   os?: 'al2' | 'al2023' | 'bottlerocket' | 'windows' | 'ubuntu' | 'rhcos';
   bootstrapper?: Bootstrapper;
+  /** `node`: a vendor's image for nodes. `plain`: a vendor's, without Kubernetes. `custom` may bootstrap itself. */
+  imageKind?: 'node' | 'plain' | 'custom';
+  imageName?: string;
+  /** The bootstrapper that the image carries, which user data may not be written for. */
+  imageBootstrapper?: Bootstrapper;
+  /** The kubelet's minor version, where the image or the node group gives it. */
+  kubeletMinor?: number;
+  /** Whether the kubelet runs the in-tree AWS cloud provider. */
+  inTreeProvider?: boolean;
   /** The release of an EKS-optimised AMI: 20230501. */
   amiRelease?: number;
   /** Where the kubelet's node name comes from. `custom` is an override that is none of the others. */
@@ -49,12 +152,16 @@ export type ConsoleSign =
 export interface ConsoleLine {
   sign: ConsoleSign;
   text: string;
+  /** The boot got no further. Other failures may have been retried, or not have mattered. */
+  fatal?: boolean;
+  /** What the line is about, where that is plain. */
+  topic?: 'no-config' | 'wrong-format' | 'kubelet-flags' | 'unknown-cluster' | 'cluster-tag' | 'max-pods' | 'host';
 }
 
 export interface BootEvidence {
   userData: UserData;
   /** Never missing. */
   boot: BootProfile;
-  /** In console order. */
+  /** Of the latest boot, in console order. Failures that the bootstrapper got past are left out. */
   console: ConsoleLine[];
 }

@@ -1,3 +1,20 @@
 import type { AnyRule } from '../rule.js';
+import { imdsDisabled } from './imds-disabled.js';
+import { invalidConfig } from './invalid-config.js';
+import { kubeletFlags } from './kubelet-flags.js';
+import { missingClusterTag } from './missing-cluster-tag.js';
+import { noBootstrap } from './no-bootstrap.js';
+import { scriptFailed } from './script-failed.js';
+import { wrongCluster } from './wrong-cluster.js';
+import { wrongFormat } from './wrong-format.js';
 
-export const bootRules: AnyRule[] = [];
+export const bootRules: AnyRule[] = [
+  noBootstrap,
+  wrongFormat,
+  invalidConfig,
+  wrongCluster,
+  kubeletFlags,
+  imdsDisabled,
+  missingClusterTag,
+  scriptFailed,
+];

@@ -1,0 +1,62 @@
+import type { BootProfile, Bootstrapper, ConsoleLine, UserData } from '../../model/evidence/boot.js';
+import type { Confidence } from '../../model/finding.js';
+import type { Suspect } from '../../model/suspect.js';
+
+/** AWS writes an Auto Mode node's user data, so it is nobody's mistake. */
+export const ownsUserData = ({ group }: Suspect): boolean => group.type !== 'auto-mode';
+
+/** EKS adds the cluster's settings to a managed group's user data, unless its launch template names an AMI. */
+export const eksAddsSettings = ({ group }: Suspect): boolean => (group.managed?.amiType ?? 'CUSTOM') !== 'CUSTOM';
+
+export const hasFinished = (lines: readonly ConsoleLine[] = []): boolean =>
+  lines.some(({ sign }) => sign === 'finished');
+
+export const consoleEvidence = (lines: readonly ConsoleLine[] = []): string[] =>
+  lines
+    .filter(({ fatal }) => fatal)
+    .slice(0, 2)
+    .map(({ text }) => `Console: ${text}`);
+
+export const imageEvidence = ({ imageName }: BootProfile, { instance }: Pick<Suspect, 'instance'>): string =>
+  `AMI ${instance?.imageId}${imageName ? ` is ${imageName}` : ' could not be described'}`;
+
+/** "the user data of launch template lt-… (version 3)". */
+export function userDataOf({ group, instance }: Suspect): string {
+  if (group.type === 'karpenter') {
+    return `the user data of node pool ${group.name}'s EC2NodeClass`;
+  }
+  const template = instance?.launchTemplate;
+  return template
+    ? `the user data of launch template ${template.id} (version ${template.version})`
+    : `the user data of ${group.type === 'none' ? instance?.id : `group ${group.name}`}`;
+}
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const BOOTSTRAPPER_TITLES: Record<Bootstrapper, string> = {
+  nodeadm: 'nodeadm (AL2023)',
+  'bootstrap.sh': 'bootstrap.sh (AL2)',
+  bottlerocket: 'Bottlerocket',
+  windows: 'Windows',
+  kops: 'kops',
+  kubeadm: 'kubeadm',
+  ignition: 'Ignition',
+};
+
+/**
+ * How far to trust a reading that says the bootstrapper cannot have run. A custom AMI may bootstrap itself, and so may
+ * a script that cannot be followed: then it takes a failure on the console. Absent when the console refutes it.
+ */
+export function confidenceOfAbsence(
+  boot: BootProfile,
+  userData: Pick<UserData, 'opaque'>,
+  lines: readonly ConsoleLine[] = [],
+): Confidence | undefined {
+  const certain = (boot.imageKind === 'node' || boot.imageKind === 'plain') && !userData.opaque;
+  if (hasFinished(lines)) return certain ? 'likely' : undefined;
+  if (certain) return 'confirmed';
+  // Any other named failure is a cause of its own.
+  const fatal = lines.filter((line) => line.fatal);
+  const fits = ({ topic, sign }: ConsoleLine) => topic === 'no-config' || topic === 'wrong-format' || sign === 'failed';
+  return fatal.length > 0 && fatal.every(fits) ? 'likely' : 'possible';
+}

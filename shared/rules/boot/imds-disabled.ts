@@ -1,0 +1,45 @@
+import { isGone } from '../../model/fleet.js';
+import { fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { defineRule } from '../rule.js';
+
+export const imdsDisabled = defineRule({
+  id: 'boot/imds-disabled',
+  stage: 'credentials',
+  kinds: ['never-registered', 'left-cluster', 'not-ready'],
+  cause: 'The instance metadata service is off.',
+  why:
+    "A node gets its user data, its identity and its role's credentials from the metadata service, and an EKS kubelet " +
+    'needs fresh credentials for as long as it runs. Requiring IMDSv2, or a hop limit of 1, keeps only pods out.',
+  needs: [],
+  check(_, { instance, cluster, group, kind }) {
+    if (!instance.metadataDisabled) return;
+    const { region } = cluster.scope;
+    const booted = kind !== 'never-registered';
+    const template = instance.launchTemplate
+      ? `launch template ${instance.launchTemplate.id}`
+      : 'whatever launches the instances';
+    return {
+      // A self-run kubelet has a client certificate, and can go on without AWS credentials.
+      confidence: booted && !cluster.eks ? 'possible' : 'confirmed',
+      summary: `The metadata service is disabled on ${instance.id}, so it gets ${booted ? 'no credentials' : 'neither its user data nor credentials'}.`,
+      evidence: [`MetadataOptions.HttpEndpoint of ${instance.id} is disabled`],
+      fix: fixOf(
+        group.type === 'karpenter'
+          ? `Set spec.metadataOptions.httpEndpoint to enabled in node pool ${group.name}'s EC2NodeClass.`
+          : `Set HttpEndpoint to enabled in ${template}.`,
+        'To keep pods away from the node role, require tokens with a hop limit of 1 instead.',
+        ...(isGone(instance)
+          ? []
+          : [
+              booted
+                ? 'This mends the running instance:'
+                : 'Replace the instance, or switch the service on and reboot it:',
+              {
+                run: sh`aws ec2 modify-instance-metadata-options --region ${region} --instance-id ${instance.id} --http-endpoint enabled --http-tokens required`,
+              },
+            ]),
+      ),
+    };
+  },
+});

@@ -1,0 +1,45 @@
+import { isGone } from '../../model/fleet.js';
+import { fixOf } from '../../text/fix.js';
+import { sh } from '../../text/shell.js';
+import { defineRule } from '../rule.js';
+import { consoleEvidence, imageEvidence } from './boot-signs.js';
+
+const TAG_PREFIX = 'kubernetes.io/cluster/';
+
+export const missingClusterTag = defineRule({
+  id: 'boot/missing-cluster-tag',
+  stage: 'aws-calls',
+  kinds: ['never-registered', 'left-cluster', 'not-ready'],
+  cause: 'The ownership tag is absent where the in-tree cloud provider needs it.',
+  why:
+    "The in-tree AWS provider, which EKS images ran before 1.26, reads the cluster's id from the instance's tags, and " +
+    'the kubelet exits without one. Any value will do, and so will the older KubernetesCluster tag. Newer kubelets ' +
+    'register without it.',
+  needs: ['boot'],
+  uses: ['console'],
+  // Tags fall away from a terminated instance, so their absence proves nothing.
+  appliesTo: ({ instance }) =>
+    !isGone(instance) &&
+    !Object.keys(instance.tags).some((key) => key.startsWith(TAG_PREFIX) || key === 'KubernetesCluster'),
+  check({ boot, console: lines = [] }, { instance, cluster, kind }) {
+    const seen = consoleEvidence(lines.filter(({ topic }) => topic === 'cluster-tag'));
+    if (!boot.inTreeProvider && seen.length === 0) return;
+
+    const key = TAG_PREFIX + cluster.name;
+    const { region } = cluster.scope;
+    // The tag is read when the kubelet starts, so losing it harms a joined node only after a restart.
+    const inferred = kind !== 'never-registered' ? 'possible' : boot.imageKind === 'node' ? 'confirmed' : 'likely';
+    return {
+      confidence: seen.length > 0 ? 'confirmed' : inferred,
+      summary: `${instance.id} has no tag ${key}, without which its kubelet's in-tree AWS provider does not start.`,
+      evidence: [`No tag of ${instance.id} starts with ${TAG_PREFIX}`, imageEvidence(boot, { instance }), ...seen],
+      fix: fixOf(
+        'Tag the instance. The kubelet keeps restarting, and joins by itself:',
+        {
+          run: sh`aws ec2 create-tags --region ${region} --resources ${instance.id} --tags ${`Key=${key},Value=owned`}`,
+        },
+        'Add the same tag to the launch template, or to the Auto Scaling group with PropagateAtLaunch.',
+      ),
+    };
+  },
+});

@@ -1,0 +1,105 @@
+import type { Bootstrap } from '../../model/evidence/boot.js';
+import type { Suspect } from '../../model/suspect.js';
+import { fixOf } from '../../text/fix.js';
+import { listOf } from '../../text/words.js';
+import { apiOf, fingerprintsOf, nameOf } from '../../user-data/cluster-fields.js';
+import { runsOf } from '../../user-data/profile.js';
+import { defineRule } from '../rule.js';
+import { capitalised, consoleEvidence, ownsUserData, userDataOf } from './boot-signs.js';
+import { clusterSettingsSteps, replaceStep } from './user-data-fixes.js';
+
+interface Mismatch {
+  field: 'name' | 'endpoint' | 'CA';
+  text: string;
+}
+
+const EKS_HOST = /\.(eks\.amazonaws\.com(\.cn)?|api\.aws|amazonwebservices\.com\.cn)$/;
+
+/** The id and region of an EKS endpoint, which its IPv4 and dual-stack names share. */
+const identityOf = (host: string) => `${host.split('.')[0]} ${/\.([a-z]{2,4}(-[a-z]+)+-\d)\./.exec(host)?.[1]}`;
+
+/** A name of the user's own may lead anywhere, to a proxy with another certificate too. */
+const isOwnName = (run: Bootstrap, actual?: string) =>
+  run.api && run.api.host !== actual && !EKS_HOST.test(run.api.host);
+
+function mismatchesOf(run: Bootstrap, { cluster, kind }: Suspect): Mismatch[] {
+  const found: Mismatch[] = [];
+  const actual = apiOf(cluster.eks?.endpoint ?? '')?.host;
+  // A machine that has a Node here did find the cluster. Only the CA can have changed since.
+  if (kind !== 'not-ready') {
+    if (run.clusterName && run.clusterName !== nameOf(cluster.name))
+      found.push({ field: 'name', text: `User data names cluster ${run.clusterName}, not ${cluster.name}` });
+    if (actual && run.api && EKS_HOST.test(run.api.host) && identityOf(run.api.host) !== identityOf(actual))
+      found.push({
+        field: 'endpoint',
+        text: `User data points at ${run.api.host}; the cluster's endpoint is ${actual}`,
+      });
+  }
+
+  const trusted = fingerprintsOf(cluster.eks?.certificateAuthority ?? '') ?? [];
+  const given = run.caFingerprints;
+  if (given && trusted.length > 0 && !isOwnName(run, actual) && !given.some((print) => trusted.includes(print))) {
+    const held = given.length > 0 ? `has SHA-256 ${listOf(given)}` : 'holds no whole PEM certificate';
+    found.push({ field: 'CA', text: `The CA in user data ${held}; the cluster's has SHA-256 ${listOf(trusted)}` });
+  }
+  return found;
+}
+
+function likelyStory(fields: Mismatch['field'][], { cluster }: Suspect): string {
+  if (fields.includes('name'))
+    return `If the instances are meant for that other cluster, correct their cluster tag instead. Names are case-sensitive.`;
+  return fields.includes('endpoint')
+    ? `A cluster that is rebuilt under its old name gets a new endpoint and CA, so check whether ${cluster.name} was.`
+    : "If the cluster's CA was rotated, every node that holds only the old one is affected.";
+}
+
+export const wrongCluster = defineRule({
+  id: 'boot/wrong-cluster',
+  stage: 'user-data',
+  kinds: ['never-registered', 'left-cluster', 'not-ready'],
+  cause: "The cluster name, endpoint or CA in user data is not this cluster's.",
+  why:
+    "The name is signed into the node's token, and the endpoint and CA change when a cluster is rebuilt or its CA is " +
+    'rotated. Letter case in the endpoint, a bundle that also holds other certificates, and a value that the script ' +
+    'looks up at boot are all fine.',
+  needs: ['userData', 'boot'],
+  uses: ['console'],
+  appliesTo: ownsUserData,
+  check({ userData, boot, console: lines = [] }, suspect) {
+    const runs = runsOf(userData, boot);
+    const byRun = runs.map((run) => mismatchesOf(run, suspect));
+    const unknownToEks =
+      suspect.kind === 'never-registered' && lines.some(({ topic, fatal }) => fatal && topic === 'unknown-cluster');
+    const mismatches =
+      byRun.find((found) => found.length > 0) ??
+      (unknownToEks ? [{ field: 'name' as const, text: 'EKS does not know the cluster that user data asks for' }] : []);
+    if (mismatches.length === 0) {
+      const actual = apiOf(suspect.cluster.eks?.endpoint ?? '')?.host;
+      const own = actual && runs.find((run) => isOwnName(run, actual));
+      return own
+        ? { undecided: `User data points at ${own.api?.host}, which may or may not lead to the cluster.` }
+        : undefined;
+    }
+
+    const fields = mismatches.map(({ field }) => field);
+    const everyRun = unknownToEks || byRun.every((found) => found.length > 0);
+    // On a node that once worked, the files may have been corrected by hand since.
+    const sure = suspect.kind === 'never-registered' && !runs.some((run) => run.conditional);
+    const named = runs.find((run) => run.clusterName !== suspect.cluster.name)?.clusterName;
+    return {
+      confidence: everyRun ? (sure ? 'confirmed' : 'likely') : 'possible',
+      summary:
+        fields.includes('name') && named
+          ? `${capitalised(userDataOf(suspect))} names cluster ${named}, not ${suspect.cluster.name}.`
+          : `The ${listOf(fields)} in ${userDataOf(suspect)} ${fields.length === 1 ? 'is' : 'are'} not cluster ${suspect.cluster.name}'s.`,
+      evidence: [...mismatches.map(({ text }) => text), ...consoleEvidence(lines)],
+      fix: fixOf(
+        `Correct the ${listOf(fields)} in ${userDataOf(suspect)}.`,
+        likelyStory(fields, suspect),
+        ...clusterSettingsSteps(suspect.cluster),
+        replaceStep(suspect),
+      ),
+      blames: ['userData'],
+    };
+  },
+});

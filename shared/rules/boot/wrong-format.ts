@@ -1,0 +1,75 @@
+import type { BootProfile, Bootstrapper, ConsoleLine, UserData } from '../../model/evidence/boot.js';
+import { fixOf } from '../../text/fix.js';
+import { defineRule } from '../rule.js';
+import {
+  BOOTSTRAPPER_TITLES,
+  confidenceOfAbsence,
+  consoleEvidence,
+  hasFinished,
+  imageEvidence,
+  ownsUserData,
+  userDataOf,
+} from './boot-signs.js';
+import { clusterSettingsSteps, replaceStep, wantedUserData } from './user-data-fixes.js';
+
+const CLOUD_INIT_FORMATS: UserData['format'][] = ['shell', 'cloud-config', 'mime'];
+/** The formats that a reader without cloud-init can never use. */
+const FOREIGN_FORMATS: Partial<Record<Bootstrapper, UserData['format'][]>> = {
+  bottlerocket: CLOUD_INIT_FORMATS,
+  ignition: CLOUD_INIT_FORMATS,
+  windows: ['shell', 'cloud-config'],
+};
+
+/** An image that does not say what it is may still show it on the console. */
+const imageBootstrapperOf = (boot: BootProfile, lines: readonly ConsoleLine[]): Bootstrapper | undefined =>
+  lines.some(({ text }) => /EKS Nodeadm|bootstrap\.sh has been removed/.test(text)) && boot.imageKind !== 'node'
+    ? 'nodeadm'
+    : boot.imageBootstrapper;
+
+export const wrongFormat = defineRule({
+  id: 'boot/wrong-format',
+  stage: 'user-data',
+  kinds: ['never-registered'],
+  cause: 'User data is written for another OS family.',
+  why:
+    'AL2 runs bootstrap.sh, AL2023 reads a NodeConfig, Bottlerocket TOML and Windows PowerShell, and none reads ' +
+    "another's. User data that carries the right form beside a wrong one works.",
+  needs: ['userData', 'boot'],
+  uses: ['console'],
+  appliesTo: ownsUserData,
+  check({ userData, boot, console: lines = [] }, suspect) {
+    const has = imageBootstrapperOf(boot, lines);
+    const written = userData.bootstraps.map(({ bootstrapper }) => bootstrapper);
+    const foreign = has !== undefined && (FOREIGN_FORMATS[has]?.includes(userData.format) ?? false);
+    const portable = written.some((name) => name === 'kops' || name === 'kubeadm');
+    if (!foreign && (written.length === 0 || portable || written.some((name) => name === has))) return;
+    const said = !hasFinished(lines) && lines.some(({ topic }) => topic === 'wrong-format');
+    if (!has && boot.imageKind !== 'plain' && !said) return;
+
+    // A script that cannot be followed may install what a plain image lacks. It will not replace a node image's own.
+    const unseen = { opaque: userData.opaque && !foreign };
+    const outright = boot.imageKind === 'node' && userData.bootstraps.some((run) => !run.conditional);
+    const inferred = confidenceOfAbsence(boot, unseen, lines);
+    const confidence = said ? 'confirmed' : inferred === 'possible' && outright ? 'likely' : inferred;
+    if (!confidence) return;
+
+    const other = written.find((name) => name !== has);
+    const form = other ? `is written for ${BOOTSTRAPPER_TITLES[other]}` : `is in cloud-init's ${userData.format} form`;
+    const image = `AMI ${boot.imageName ?? suspect.instance.imageId}`;
+    return {
+      confidence,
+      summary: `User data ${form}, but ${image} ${has ? `is for ${BOOTSTRAPPER_TITLES[has]}` : 'does not have it'}.`,
+      evidence: [imageEvidence(boot, suspect), `User data ${form}`, ...consoleEvidence(lines)],
+      fix: fixOf(
+        has
+          ? `Replace ${userDataOf(suspect)} with ${wantedUserData(has, suspect.cluster)}.`
+          : `Launch an EKS-optimised AMI that matches ${userDataOf(suspect)}.`,
+        suspect.group.type === 'karpenter' && 'Karpenter writes it for spec.amiFamily, which must match the AMI.',
+        has && other && `Or go back to an AMI for ${BOOTSTRAPPER_TITLES[other]}.`,
+        ...(has ? clusterSettingsSteps(suspect.cluster) : []),
+        replaceStep(suspect),
+      ),
+      blames: ['userData', 'image'],
+    };
+  },
+});

@@ -1,0 +1,15 @@
+// A recording cannot hold user data, since no filter finds every secret in a script. It holds the facts that were read
+// from it instead, in a form that reads back to those same facts.
+import { type UserData, userDataSchema } from '../model/evidence/boot.js';
+import { excerpt } from '../text/redact.js';
+
+const HEADER = '#rollcall-facts v1\n';
+
+export const recordedText = (facts: UserData): string => `${HEADER}${JSON.stringify(facts, undefined, 2)}\n`;
+
+/** Absent for any other text. The values are as untrusted as the rest of user data. */
+export function readRecorded(text: string): UserData | undefined {
+  if (!text.startsWith(HEADER)) return undefined;
+  const clean = (_: string, value: unknown) => (typeof value === 'string' ? excerpt(value) : value);
+  return userDataSchema.parse(JSON.parse(text.slice(HEADER.length), clean));
+}

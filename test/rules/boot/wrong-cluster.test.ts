@@ -1,0 +1,91 @@
+import { describe, expect, it } from 'vitest';
+import { wrongCluster } from '../../../shared/rules/boot/wrong-cluster.js';
+import {
+  API_HOST,
+  base64,
+  bootCause,
+  bootVerdict,
+  CA,
+  configPart,
+  ENDPOINT,
+  IMAGES,
+  mime,
+  nodeConfig,
+  pemOf,
+  powerShell,
+  script,
+  toml,
+} from '../../support/user-data.js';
+import { denied } from '../../support/verdict.js';
+
+const OLD_ENDPOINT = 'https://0123.yl4.eu-west-1.eks.amazonaws.com';
+const OLD_CA = base64(pemOf('old-ca'));
+const config = (cluster, more = {}) => ({ userData: nodeConfig(cluster), ...more });
+const al2 = (...lines) => ({ image: IMAGES.al2, userData: script(...lines) });
+
+describe('boot/wrong-cluster', () => {
+  it.each([
+    ['the name differs, if only in case', config({ name: 'Shop' }), 'confirmed'],
+    ['the endpoint is old', config({ apiServerEndpoint: OLD_ENDPOINT }), 'confirmed'],
+    ['the CA is old', config({ certificateAuthority: OLD_CA }), 'confirmed'],
+    ['the CA is encoded twice', config({ certificateAuthority: base64(CA) }), 'confirmed'],
+    ['bootstrap.sh names another', al2('N=staging', '/etc/eks/bootstrap.sh $N'), 'confirmed'],
+    [
+      'TOML names another',
+      { image: IMAGES.bottlerocket, userData: toml().replace('"shop"', '"staging"') },
+      'confirmed',
+    ],
+    [
+      'PowerShell names another',
+      { image: IMAGES.windows, userData: powerShell().replace("'shop'", "'staging'") },
+      'confirmed',
+    ],
+    [
+      'EKS does not know a name that was looked up',
+      { ...al2('/etc/eks/bootstrap.sh $N'), console: 'No cluster found for name: x.' },
+      'confirmed',
+    ],
+    [
+      'a node holds only the CA from before a rotation',
+      config({ certificateAuthority: OLD_CA }, { kind: 'not-ready' }),
+      'likely',
+    ],
+    [
+      'only one branch names another',
+      al2('if [ -f /a ]; then /etc/eks/bootstrap.sh staging; else /etc/eks/bootstrap.sh shop; fi'),
+      'possible',
+    ],
+    ['all match', {}, 'clear'],
+    ['the endpoint is spelled otherwise', config({ apiServerEndpoint: `${ENDPOINT.toLowerCase()}:443/` }), 'clear'],
+    [
+      'the bundle holds the CA among others',
+      config({ certificateAuthority: base64(pemOf('old-ca') + pemOf('shop-ca', 76)) }),
+      'clear',
+    ],
+    [
+      'a later part corrects the name',
+      { userData: mime(configPart(nodeConfig({ name: 'old' })), configPart()) },
+      'clear',
+    ],
+    [
+      'bootstrap.sh overwrites a lone endpoint',
+      al2(`/etc/eks/bootstrap.sh shop --apiserver-endpoint ${OLD_ENDPOINT}`),
+      'clear',
+    ],
+    ['the name is looked up', al2('/etc/eks/bootstrap.sh $(cat /etc/cluster)'), 'clear'],
+    [
+      'the endpoint is a name of their own',
+      config({ apiServerEndpoint: 'https://k8s.corp.example', certificateAuthority: OLD_CA }),
+      'unchecked',
+    ],
+    ['user data could not be read', { userData: denied }, 'unchecked'],
+  ])('when %s', (_, machine, verdict) => {
+    expect(bootVerdict(wrongCluster, machine)).toBe(verdict);
+  });
+
+  it('shows both endpoints', () => {
+    expect(bootCause(wrongCluster, config({ apiServerEndpoint: OLD_ENDPOINT })).evidence).toEqual([
+      `User data points at 0123.yl4.eu-west-1.eks.amazonaws.com; the cluster's endpoint is ${API_HOST}`,
+    ]);
+  });
+});
