@@ -70,14 +70,23 @@ function choose(outcome: Outcome, cluster: Cluster, aws: AwsSession, ways: Known
     });
 }
 
-/** For the CLI. Throws an `InputError` at once if a file is not a kubeconfig. */
-export function connectFromLaptop({ kubeconfigPaths }: { kubeconfigPaths: string[] }): Connect {
+/**
+ * For the CLI. Throws an `InputError` at once if a file is not a kubeconfig. `profile` serves an AWS `exec` entry that
+ * names none.
+ */
+export function connectFromLaptop({
+  kubeconfigPaths,
+  profile,
+}: {
+  kubeconfigPaths: string[];
+  profile?: string;
+}): Connect {
   const contexts = readKubeconfigs(kubeconfigPaths);
   const lacking =
     contexts.length > 0
       ? 'No context in the kubeconfig is named after this cluster.'
       : 'This is not an EKS cluster, and no kubeconfig was given.';
-  const hosts = laptopHosts();
+  const hosts = laptopHosts(profile);
   const ways: KnownWays = new Map();
 
   return async (cluster, aws) => {

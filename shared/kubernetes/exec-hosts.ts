@@ -1,5 +1,4 @@
 import { fromNodeProviderChain } from '@aws-sdk/credential-providers';
-import type { AwsCredentialIdentityProvider } from '@smithy/types';
 import { liveAws } from '../aws/live.js';
 import { type AwsSession, openSession } from '../aws/session.js';
 import { type AwsExec, commandName } from './aws-exec.js';
@@ -11,17 +10,17 @@ import type { ExecEntry } from './kubeconfig.js';
 // A token names a cluster but no account, so whoever receives one can use it on any cluster of that name. The identity
 // of the scope being audited therefore signs only for a server that is `identified` as that scope's.
 
-function localSession(aws: AwsSession, source: AwsExec['source'] = {}, fallback?: AwsCredentialIdentityProvider) {
-  const { keys, ...files } = source;
+function localSession(aws: AwsSession, { keys, ...files }: NonNullable<AwsExec['source']>): AwsSession {
   const environment = liveAws(files.profile);
   const { requestHandler } = environment.configure({ service: 'sts', region: aws.region });
-  const chain = fromNodeProviderChain({ ...files, clientConfig: { requestHandler } as object });
-  const credentials = async () => keys ?? (fallback ? chain().catch(() => fallback()) : chain());
+  const credentials = keys
+    ? async () => keys
+    : fromNodeProviderChain({ ...files, clientConfig: { requestHandler } as object });
   return openSession(environment, { region: aws.region, calls: aws.calls, deadlineAt: aws.deadlineAt, credentials });
 }
 
 /** On a laptop an entry means what it means to kubectl. A plugin runs once, however many clusters try its context. */
-export function laptopHosts(): (aws: AwsSession, identified: boolean) => ExecHost {
+export function laptopHosts(profile?: string): (aws: AwsSession, identified: boolean) => ExecHost {
   const runs = new Map<ExecEntry, Map<string, Promise<KubeCredentials>>>();
   const run: ExecHost['run'] = (exec, server, dir) => {
     const byServer = runs.get(exec) ?? new Map<string, Promise<KubeCredentials>>();
@@ -32,11 +31,8 @@ export function laptopHosts(): (aws: AwsSession, identified: boolean) => ExecHos
   return (aws, identified) => ({
     run,
     async signer({ source, role }) {
-      if (source) return localSession(aws, source);
-      // A session without an account is the user's own, chosen with --profile; a member role can assume nothing.
-      const isUsers = aws.account === undefined;
-      if (identified && (isUsers || !role)) return aws;
-      return localSession(aws, undefined, isUsers ? aws.credentials : undefined);
+      // The scope's identity may be the member role, which can assume no other.
+      return identified && !source && !role ? aws : localSession(aws, source ?? { profile });
     },
   });
 }

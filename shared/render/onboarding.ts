@@ -4,10 +4,8 @@ import { KUBERNETES_GROUP } from '../model/names.js';
 import { type FixStep, fixOf } from '../text/fix.js';
 import { sh } from '../text/shell.js';
 import { listOf } from '../text/words.js';
-import { type Principal, principalOf } from './principal.js';
-
-/** Stands where the auditor's ARN is not known, and fails harmlessly if it is pasted as it is. */
-const UNKNOWN_PRINCIPAL: Principal = { type: 'role', name: 'ROLE_NAME', arn: 'ROLE_ARN', mappedArn: 'ROLE_ARN' };
+import { admitCommand, applyManifestCommands, type Place, showGroupsCommand } from './access-commands.js';
+import { type Principal, principalOf, UNKNOWN_PRINCIPAL } from './principal.js';
 
 const accountOf = ({ scope }: Cluster) =>
   scope.accountName ? `${scope.account} (${scope.accountName})` : scope.account;
@@ -15,18 +13,10 @@ const accountOf = ({ scope }: Cluster) =>
 const nameOf = (principal: Principal) =>
   principal === UNKNOWN_PRINCIPAL ? 'the role that Rollcall runs as' : `${principal.type} ${principal.name}`;
 
-const arnWord = (principal: Principal) =>
-  principal.arn
-    ? sh`${principal.arn}`
-    : `"$(${sh`aws iam get-role --role-name ${principal.name} --query Role.Arn --output text`})"`;
+const placeOf = ({ name, scope }: Cluster): Place => ({ cluster: name, region: scope.region });
 
-const entryCommand = (verb: string, cluster: Cluster, principal: Principal) =>
-  `${sh`aws eks ${verb}-access-entry --region ${cluster.scope.region} --cluster-name ${cluster.name}`} --principal-arn ${arnWord(principal)}`;
-
-/** `update-kubeconfig` names the context after the ARN, so the manifest cannot land in whichever cluster is current. */
 const applyManifest = (cluster: Cluster, eks: EksDetails): FixStep[] => [
-  { run: sh`aws eks update-kubeconfig --region ${cluster.scope.region} --name ${cluster.name}` },
-  { run: sh`rollcall onboard --manifest | kubectl --context ${eks.arn} apply -f -` },
+  { run: applyManifestCommands(placeOf(cluster), eks.arn, 'rollcall onboard --manifest') },
 ];
 
 function admit(cluster: Cluster, eks: EksDetails, principal: Principal): FixStep[] {
@@ -34,15 +24,13 @@ function admit(cluster: Cluster, eks: EksDetails, principal: Principal): FixStep
   if (eks.authenticationMode === 'CONFIG_MAP')
     return [
       `${cluster.name} admits only those who are in its aws-auth ConfigMap (authentication mode CONFIG_MAP), so ${nameOf(principal)} needs a row there; IAM policies cannot grant this. ${grant}`,
-      {
-        run: sh`eksctl create iamidentitymapping --region ${cluster.scope.region} --cluster ${cluster.name} --arn ${principal.mappedArn} --group ${KUBERNETES_GROUP} --username ${KUBERNETES_GROUP} --no-duplicate-arns`,
-      },
+      { run: admitCommand(placeOf(cluster), eks.authenticationMode, principal) },
       ...applyManifest(cluster, eks),
       `If the row is there already, check that its ARN has no IAM path and that map${principal.type === 'role' ? 'Roles' : 'Users'} is valid YAML. If Terraform or GitOps owns aws-auth, add the row there, or the next apply removes it.`,
     ];
   return [
     `${cluster.name} admits an IAM principal through an access entry (authentication mode ${eks.authenticationMode}), so ${nameOf(principal)} needs one; IAM policies cannot grant this. ${grant}`,
-    { run: `${entryCommand('create', cluster, principal)} --kubernetes-groups ${KUBERNETES_GROUP}` },
+    { run: admitCommand(placeOf(cluster), eks.authenticationMode, principal) },
     ...applyManifest(cluster, eks),
     `If the entry exists already, it is probably older than the ${principal.type}: an entry stays bound to the ${principal.type} it was made for, even when another takes the same ARN. Delete it and create it again. No AWS access policy will do in place of the manifest: AmazonEKSViewPolicy cannot list Nodes, and AmazonEKSAdminViewPolicy reads every Secret.`,
   ];
@@ -57,11 +45,7 @@ function authorise(cluster: Cluster, eks: EksDetails, principal: Principal): Fix
     `${cluster.name} knows ${nameOf(principal)} but does not let it list Nodes. As an administrator of the cluster, in account ${accountOf(cluster)}, give the group ${KUBERNETES_GROUP} its read-only rights:`,
     ...applyManifest(cluster, eks),
     `If it is still refused, its ${mapping} lacks the group ${KUBERNETES_GROUP}. See which groups it has:`,
-    {
-      run: configMap
-        ? sh`eksctl get iamidentitymapping --region ${cluster.scope.region} --cluster ${cluster.name} --arn ${principal.mappedArn}`
-        : `${entryCommand('describe', cluster, principal)} --query accessEntry.kubernetesGroups`,
-    },
+    { run: showGroupsCommand(placeOf(cluster), eks.authenticationMode, principal) },
   ];
 }
 
@@ -83,7 +67,7 @@ function reach(cluster: Cluster, eks: EksDetails): FixStep[] {
 }
 
 const onboardCommand = ({ name, scope }: Cluster) =>
-  sh`rollcall onboard --account ${scope.account} --region ${scope.region} --cluster ${name}`;
+  sh`rollcall onboard --account ${scope.account} --cluster-region ${scope.region} --cluster ${name}`;
 
 function eksSteps(cluster: Cluster, eks: EksDetails, principal: Principal, reason: CoverageReason): FixStep[] {
   switch (reason) {
@@ -146,6 +130,6 @@ function selfRunSteps(cluster: Cluster, reason: CoverageReason): FixStep[] {
 
 /** What mends an `aws-only` coverage row. `principalArn` is the auditor's role, that role's session, or a user. */
 export function accessFix(cluster: Cluster, principalArn: string | undefined, reason: CoverageReason): string {
-  const principal = principalOf(principalArn) ?? UNKNOWN_PRINCIPAL;
+  const principal = principalOf(principalArn);
   return fixOf(...(cluster.eks ? eksSteps(cluster, cluster.eks, principal, reason) : selfRunSteps(cluster, reason)));
 }

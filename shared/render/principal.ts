@@ -8,14 +8,19 @@ export interface Principal {
   mappedArn: string;
 }
 
+/** Stands where the auditor's ARN is not known, and fails harmlessly if it is pasted as it is. */
+export const UNKNOWN_PRINCIPAL: Principal = { type: 'role', name: 'ROLE_NAME', arn: 'ROLE_ARN', mappedArn: 'ROLE_ARN' };
+
 const PRINCIPAL_ARN = /^arn:([a-z-]+):(?:iam|sts)::(\d{12}):(role|user|assumed-role)\/(\S+)$/;
 
-/** From the ARN of a role, a role's session or a user. Undefined for anything else. */
-export function principalOf(arn: string | undefined): Principal | undefined {
+/** From the ARN of a role, a role's session or a user. Anything else is unknown. */
+export function principalOf(arn: string | undefined): Principal {
   const [whole, partition, account, type, rest = ''] = PRINCIPAL_ARN.exec(arn ?? '') ?? [];
-  if (!whole) return undefined;
+  if (!whole) return UNKNOWN_PRINCIPAL;
   const name = rest.split('/').at(type === 'assumed-role' ? 0 : -1) ?? '';
   if (type === 'user') return { type, name, arn: whole, mappedArn: whole };
   const mappedArn = `arn:${partition}:iam::${account}:role/${name}`;
-  return { type: 'role', name, mappedArn, ...(type === 'role' && { arn: whole }) };
+  // Identity Center's roles always have a path, so one without has lost it.
+  const hasPath = type === 'role' && !rest.startsWith('AWSReservedSSO_');
+  return { type: 'role', name, mappedArn, ...(hasPath && { arn: whole }) };
 }

@@ -10,7 +10,7 @@ import { aNodeObject, startApiServer } from './support/api-server.js';
 import { aLifetime, until } from './support/processes.js';
 
 const lifetime = aLifetime();
-let server;
+let server: Awaited<ReturnType<typeof startApiServer>>;
 
 /** Here a token is simply the user that it stands for. */
 const tokenOf = (user) => Buffer.from(JSON.stringify(user)).toString('hex');

@@ -149,11 +149,11 @@ describe("a context's credentials", () => {
 });
 
 describe('an AWS exec entry', () => {
-  async function tokenFor(user, aws = aSession()) {
+  async function tokenFor(user) {
     const server = await anApiServer({ hosts: ['private.eks.test'] });
     const cluster = eksClusterAt(server, { endpoint: 'https://private.eks.test', publicAccess: false });
     const tunnel = { name: 'tunnel', server, cluster: { 'tls-server-name': 'private.eks.test' }, user };
-    await (await laptop(kubeconfigOf(tunnel))(cluster, aws))('/version');
+    await (await laptop(kubeconfigOf(tunnel))(cluster, aSession()))('/version');
     return server.requests[0].token;
   }
 
@@ -190,8 +190,10 @@ describe('an AWS exec entry', () => {
   });
 
   it("does not pass STS's refusal off as the cluster's", async () => {
-    const aws = aSession({ AssumeRole: failing('AccessDenied') }, { account: undefined });
-    await expect(tokenFor(awsExec(['--role', 'arn:aws:iam::1:role/r']), aws)).rejects.toMatchObject(
+    const denial = '<ErrorResponse><Error><Code>AccessDenied</Code><Message>No.</Message></Error></ErrorResponse>';
+    const sts = createServer((_, response) => response.writeHead(403).end(denial));
+    vi.stubEnv('AWS_ENDPOINT_URL', `http://127.0.0.1:${(await untilTestEnds(listen(sts))).port}`);
+    await expect(tokenFor(awsExec(['--role', 'arn:aws:iam::1:role/r']))).rejects.toMatchObject(
       refusal(/exec command aws has no AWS credentials to sign with: AccessDenied/),
     );
   });

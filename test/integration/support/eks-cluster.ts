@@ -18,6 +18,12 @@ export async function addNetwork(account) {
   const send = (command) => account.send(ec2.EC2Client, command);
   const { VpcId } = (await send(new ec2.CreateVpcCommand({ CidrBlock: '10.0.0.0/16' }))).Vpc;
   await send(new ec2.ModifyVpcAttributeCommand({ VpcId, EnableDnsHostnames: { Value: true } }));
+  const DhcpConfigurations = [
+    { Key: 'domain-name', Values: [`${REGION}.compute.internal`] },
+    { Key: 'domain-name-servers', Values: ['AmazonProvidedDNS'] },
+  ];
+  const { DhcpOptionsId } = (await send(new ec2.CreateDhcpOptionsCommand({ DhcpConfigurations }))).DhcpOptions;
+  await send(new ec2.AssociateDhcpOptionsCommand({ VpcId, DhcpOptionsId }));
   const subnet = { VpcId, CidrBlock: '10.0.0.0/18', AvailabilityZone: `${REGION}a` };
   const { SubnetId } = (await send(new ec2.CreateSubnetCommand(subnet))).Subnet;
   await send(new ec2.ModifySubnetAttributeCommand({ SubnetId, MapPublicIpOnLaunch: { Value: true } }));

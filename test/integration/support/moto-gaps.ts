@@ -42,11 +42,11 @@ export const eksGaps = (clusters) => async (call, next) => {
 export const ec2Gaps = (launchedAt) => async (call, next) => {
   const answer = await next(call);
   if (call.action === 'DescribeDhcpOptions')
-    return edited(answer, (body) => body.replace(/(<dhcpOptionsSet>|<\/item>)[^<]+/g, '$1'));
+    return edited(answer, (body) => body.replace(/(<dhcpConfigurationSet>|<\/item>)[^<]+/g, '$1'));
   if (call.action !== 'DescribeInstances') return answer;
   let id = '';
   return edited(answer, (body) =>
-    body.replace(/<(instanceId|launchTime|attachTime)>([^<]*)/g, (whole, name, value) => {
+    body.replace(/<(instanceId|launchTime)>([^<]*)/g, (whole, name, value) => {
       if (name === 'instanceId') id = value;
       return name === 'instanceId' || !launchedAt.has(id)
         ? whole

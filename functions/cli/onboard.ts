@@ -1,0 +1,99 @@
+import { createRequire } from 'node:module';
+import { collect } from '../../shared/api/client.js';
+import { accountIdSchema, regionSchema } from '../../shared/config/fleet-settings.js';
+import { rbacManifest, SERVICE_ACCOUNT } from '../../shared/kubernetes/rbac.js';
+import { InputError } from '../../shared/model/errors.js';
+import { type AccessRow, isInScope, planOnboarding, type Selection } from '../../shared/render/onboarding-plan.js';
+import { onboardingScript } from '../../shared/render/onboarding-script.js';
+import { onboardingTerraform } from '../../shared/render/onboarding-terraform.js';
+import { principalOf, UNKNOWN_PRINCIPAL } from '../../shared/render/principal.js';
+import { printable } from '../../shared/render/printable.js';
+import { listOf } from '../../shared/text/words.js';
+import { type ApiOptions, connectApi } from './deployment.js';
+
+export interface OnboardOptions extends ApiOptions {
+  cluster?: string[];
+  account?: string;
+  clusterRegion?: string;
+  format: 'commands' | 'terraform';
+  principal?: string;
+  manifest?: boolean;
+  serviceAccount?: boolean;
+  scan?: boolean;
+  org?: boolean;
+  roleName?: string;
+  kubeconfig?: string[];
+  fleet?: string;
+}
+
+/** Standard output holds only what is to be saved. */
+const note = (text: string) => console.error(printable(text));
+
+function selectionOf({ account, clusterRegion: region, cluster = [], principal }: OnboardOptions): Selection {
+  if (account !== undefined && !accountIdSchema.safeParse(account).success)
+    throw new InputError(`--account ${JSON.stringify(account)} is not an account id of 12 digits.`);
+  if (region !== undefined && !regionSchema.safeParse(region).success)
+    throw new InputError(`--cluster-region ${JSON.stringify(region)} is not a region such as eu-west-1.`);
+  if (principal !== undefined && principalOf(principal) === UNKNOWN_PRINCIPAL)
+    throw new InputError(`--principal ${JSON.stringify(principal)} is not the ARN of an IAM role or user.`);
+  return { account, region, clusters: cluster, principalArn: principal };
+}
+
+/** Of every cluster, whichever were named: a relay must be told of all that share its VPC. */
+async function look({ profile, region, clusterRegion = region, org, roleName, kubeconfig, fleet }: OnboardOptions) {
+  const [{ openSources }, { scanWithProgress }] = await Promise.all([
+    import('./scan/sources.js'),
+    import('./scan/scan.js'),
+  ]);
+  const listed = (value?: string) => (value === undefined ? undefined : [value]);
+  const where = { profile: listed(profile), region: listed(clusterRegion), org, roleName, kubeconfig, fleet };
+  return (await scanWithProgress(await openSources(where))).report.coverage;
+}
+
+async function readCoverage(options: OnboardOptions): Promise<AccessRow[]> {
+  if (options.scan) return look(options);
+  const api = await connectApi(options).catch((error: unknown) => {
+    const isUndeployed = error instanceof InputError && /^(There is no stack|No region is set)/.test(error.message);
+    if (!isUndeployed || options.stack) throw error;
+  });
+  if (api)
+    return collect(api.items<AccessRow>('/coverage', { account: options.account, region: options.clusterRegion }));
+  note(
+    'No deployment was found here, so this looks with your credentials. To use one, give its --region and --profile.',
+  );
+  return look(options);
+}
+
+export async function onboard(options: OnboardOptions): Promise<void> {
+  if (options.serviceAccount && !options.manifest) throw new InputError('--service-account goes with --manifest.');
+  if (options.roleName !== undefined && !options.org) throw new InputError('--role-name goes with --org.');
+  if (options.manifest) return void process.stdout.write(rbacManifest(options));
+
+  const selection = selectionOf(options);
+  const rows = (await readCoverage(options)).filter((row) => isInScope(row, selection));
+  const unseen = rows.filter(({ status }) => status === 'blind' || status === 'not-swept');
+  if (unseen.length > 0) {
+    const places = unseen.map(({ account, region, cluster }) => [account, region, cluster].filter(Boolean).join('/'));
+    note(`Left out, since nothing could be seen there: ${listOf(places)}. The coverage or scan command says why.`);
+  }
+  const unknown = selection.clusters.filter((name) => !rows.some(({ cluster }) => cluster === name));
+  if (unknown.length > 0)
+    throw new InputError(
+      printable(`No cluster named ${listOf(unknown)} is in the accounts and regions that were seen.`),
+    );
+
+  const plan = planOnboarding(rows, selection);
+  if (plan.eks.length + plan.selfRun.length === 0)
+    return note(
+      rows.some(({ cluster }) => cluster) ? 'No cluster that was seen lacks access.' : 'No cluster was found.',
+    );
+  const render = options.format === 'terraform' ? onboardingTerraform : onboardingScript;
+  process.stdout.write(
+    render(plan, {
+      manifest: rbacManifest(),
+      selfRunManifest: rbacManifest({ serviceAccount: true }),
+      serviceAccount: SERVICE_ACCOUNT,
+      relayTemplatePath: createRequire(import.meta.url).resolve('eks-rollcall/templates/relay.yaml'),
+    }),
+  );
+}

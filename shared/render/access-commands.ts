@@ -1,0 +1,39 @@
+import type { EksDetails } from '../model/fleet.js';
+import { KUBERNETES_GROUP } from '../model/names.js';
+import { sh } from '../text/shell.js';
+import type { Principal } from './principal.js';
+
+export interface Place {
+  cluster: string;
+  region: string;
+}
+
+type Mode = EksDetails['authenticationMode'];
+
+function entryCommand(verb: string, { cluster, region }: Place, principal: Principal): string {
+  const arn = principal.arn
+    ? sh`${principal.arn}`
+    : `"$(${sh`aws iam get-role --role-name ${principal.name} --query Role.Arn --output text`})"`;
+  return `${sh`aws eks ${verb}-access-entry --region ${region} --cluster-name ${cluster}`} --principal-arn ${arn}`;
+}
+
+const rowCommand = (verb: string, { cluster, region }: Place, principal: Principal): string =>
+  sh`eksctl ${verb} iamidentitymapping --region ${region} --cluster ${cluster} --arn ${principal.mappedArn}`;
+
+/** Maps the principal to Rollcall's group. An access entry is preferred: a slip in aws-auth can lock out every node. */
+export const admitCommand = (place: Place, mode: Mode, principal: Principal): string =>
+  mode === 'CONFIG_MAP'
+    ? `${rowCommand('create', place, principal)} --group ${KUBERNETES_GROUP} --username ${KUBERNETES_GROUP} --no-duplicate-arns`
+    : `${entryCommand('create', place, principal)} --kubernetes-groups ${KUBERNETES_GROUP}`;
+
+export const showGroupsCommand = (place: Place, mode: Mode, principal: Principal): string =>
+  mode === 'CONFIG_MAP'
+    ? rowCommand('get', place, principal)
+    : `${entryCommand('describe', place, principal)} --query accessEntry.kubernetesGroups`;
+
+/** `update-kubeconfig` names the context after the ARN, so the manifest cannot land in whichever cluster is current. */
+export const applyManifestCommands = ({ cluster, region }: Place, clusterArn: string, printManifest: string): string =>
+  [
+    sh`aws eks update-kubeconfig --region ${region} --name ${cluster}`,
+    `${printManifest} | ${sh`kubectl --context ${clusterArn} apply -f -`}`,
+  ].join('\n');

@@ -1,0 +1,133 @@
+import type { ClusterAccess } from '../model/cluster-access.js';
+import { KUBERNETES_GROUP } from '../model/names.js';
+import { type Principal, principalOf } from './principal.js';
+import { printable } from './printable.js';
+
+/** The part of a coverage row that onboarding reads. */
+export interface AccessRow {
+  account: string;
+  accountName?: string;
+  region: string;
+  cluster?: string;
+  flavour?: string;
+  status: string;
+  reason?: string;
+  access?: ClusterAccess;
+}
+
+export type ClusterRow = AccessRow & { cluster: string };
+
+export interface EksStep extends ClusterRow {
+  access: ClusterAccess;
+  principal: Principal;
+  /** False when the cluster knows the principal already, and only its rights are lacking. */
+  admit: boolean;
+  /** False when the cluster has answered the principal, even with a refusal, so that there is a way to it already. */
+  needsWay: boolean;
+}
+
+export interface RelayStep {
+  account: string;
+  region: string;
+  stackName: string;
+  clusters: string[];
+  /** Of templates/relay.yaml. */
+  parameters: { VpcId: string; SubnetIds: string; ClusterEndpoints: string; ClusterSecurityGroupIds: string };
+}
+
+export interface OnboardingPlan {
+  eks: EksStep[];
+  relays: RelayStep[];
+  selfRun: ClusterRow[];
+}
+
+/** What the renderers cannot make themselves. */
+export interface OnboardingAssets {
+  manifest: string;
+  /** With the service account that a self-run cluster needs. */
+  selfRunManifest: string;
+  serviceAccount: { namespace: string; tokenSecret: string };
+  relayTemplatePath: string;
+}
+
+export interface Selection {
+  account?: string;
+  region?: string;
+  /** These are planned whatever their coverage. Without any, those that lack access. */
+  clusters: string[];
+  /** In place of whoever was seen to ask. */
+  principalArn?: string;
+}
+
+/** Lambda's limit. */
+const MAX_SUBNETS = 16;
+/** A plain `error` is a fault of the moment, which no grant mends. */
+const LACKS_ACCESS = ['unauthorized', 'forbidden', 'unreachable', 'no-credentials'];
+
+const unique = (values: string[]) => [...new Set(values)];
+const placeKey = (row: AccessRow) => [row.account, row.region, row.cluster].join('/');
+
+/** A relay has one list of hosts, so each deployment must name every cluster in the VPC that needs it. */
+function relaysFor(chosen: EksStep[], rows: ClusterRow[]): RelayStep[] {
+  const steps = new Map<string, RelayStep>();
+  for (const { account, region, needsWay, access } of chosen) {
+    const { relay } = access;
+    if (!relay || !needsWay) continue;
+    const sharing = rows.filter(
+      (row) => row.account === account && row.region === region && row.access?.relay?.vpcId === relay.vpcId,
+    );
+    const served = sharing.flatMap((row) => row.access?.relay ?? []);
+    steps.set(`${account}/${region}/${relay.vpcId}`, {
+      account,
+      region,
+      stackName: `${KUBERNETES_GROUP}-relay-${relay.vpcId}`,
+      clusters: sharing.map((row) => row.cluster),
+      parameters: {
+        VpcId: relay.vpcId,
+        SubnetIds: relay.subnetIds.slice(0, MAX_SUBNETS).join(),
+        ClusterEndpoints: unique(served.map(({ endpoint }) => endpoint)).join(),
+        ClusterSecurityGroupIds: unique(served.map(({ securityGroupId }) => securityGroupId)).join(),
+      },
+    });
+  }
+  return [...steps.values()];
+}
+
+export const isInScope = (row: AccessRow, { account = row.account, region = row.region }: Selection): boolean =>
+  row.account === account && row.region === region;
+
+export function planOnboarding(coverage: AccessRow[], selection: Selection): OnboardingPlan {
+  const { clusters, principalArn } = selection;
+  const rows = coverage
+    .filter((row): row is ClusterRow => row.cluster !== undefined && isInScope(row, selection))
+    .sort((a, b) => placeKey(a).localeCompare(placeKey(b), 'en'));
+  // Coverage says nothing of another principal's access, so every cluster is planned for it.
+  const isAnothers = ({ access }: ClusterRow) =>
+    access !== undefined && principalArn !== undefined && principalArn !== access.principalArn;
+  const chosen = rows.filter((row) =>
+    clusters.length > 0 ? clusters.includes(row.cluster) : LACKS_ACCESS.includes(row.reason ?? '') || isAnothers(row),
+  );
+  const eks = chosen.flatMap(({ access, ...row }): EksStep[] => {
+    if (!access) return [];
+    const unknown = isAnothers({ ...row, access });
+    const [admit, needsWay] = [unknown || row.reason !== 'forbidden', unknown || row.reason === 'unreachable'];
+    return [{ ...row, access, admit, needsWay, principal: principalOf(principalArn ?? access.principalArn) }];
+  });
+  return { eks, relays: relaysFor(eks, rows), selfRun: chosen.filter(({ flavour = 'eks' }) => flavour !== 'eks') };
+}
+
+/** Names come from tags and accounts, and must not end the comment. */
+export const comment = (text: string): string => `# ${printable(text)}`;
+
+export const accountLabel = ({ account, accountName }: AccessRow): string =>
+  accountName ? `${account} (${accountName})` : account;
+
+const STANDING: Record<string, string> = {
+  unauthorized: 'refuses Rollcall',
+  forbidden: `knows Rollcall, which lacks rights. Its mapping must have the group ${KUBERNETES_GROUP}`,
+  unreachable: 'is out of reach, so it is not known whether it admits Rollcall',
+  'no-credentials': 'has no usable kubeconfig',
+};
+
+export const clusterLabel = ({ cluster, region, status, reason = '' }: ClusterRow): string =>
+  `${cluster} in ${region} ${STANDING[reason] ?? `has coverage ${status}`}.`;

@@ -1,0 +1,109 @@
+import { KUBERNETES_GROUP } from '../model/names.js';
+import { sh } from '../text/shell.js';
+import { listOf } from '../text/words.js';
+import { admitCommand, applyManifestCommands } from './access-commands.js';
+import {
+  accountLabel,
+  type ClusterRow,
+  clusterLabel,
+  comment,
+  type EksStep,
+  type OnboardingAssets,
+  type OnboardingPlan,
+  type RelayStep,
+} from './onboarding-plan.js';
+
+const indent = (text: string) => text.replace(/^(?=.)/gm, '  ');
+const heredoc = (name: string, yaml: string) => `${name}() {\ncat <<'MANIFEST'\n${yaml}MANIFEST\n}`;
+
+function eksBlock(step: EksStep): string {
+  const { access, principal } = step;
+  return [
+    comment(clusterLabel(step)),
+    ...(step.admit ? [`${admitCommand(step, access.authenticationMode, principal)} || failed`] : []),
+    `${applyManifestCommands(step, access.arn, 'manifest')} || failed`,
+  ].join('\n');
+}
+
+function relayBlock({ region, stackName, clusters, parameters }: RelayStep, templatePath: string): string {
+  return [
+    comment(`The relay for ${listOf(clusters, 10)}. Rollcall finds it by its name, with no redeploy.`),
+    [
+      sh`aws cloudformation deploy --region ${region} --stack-name ${stackName}`,
+      sh`--template-file ${templatePath}`,
+      '--capabilities CAPABILITY_IAM CAPABILITY_AUTO_EXPAND --parameter-overrides',
+      `${Object.entries(parameters)
+        .map(([key, value]) => sh`${`${key}=${value}`}`)
+        .join(' \\\n  ')} || failed`,
+    ].join(' \\\n  '),
+  ].join('\n');
+}
+
+/** Another account may have a cluster of the same name, so an account's commands run only with its credentials. */
+function accountBlock(first: EksStep, plan: OnboardingPlan, assets: OnboardingAssets): string {
+  const isOwn = ({ account }: { account: string }) => account === first.account;
+  const blocks = [
+    ...plan.eks.filter(isOwn).map(eksBlock),
+    ...plan.relays.filter(isOwn).map((relay) => relayBlock(relay, assets.relayTemplatePath)),
+  ];
+  return [
+    comment(`Account ${accountLabel(first)}`),
+    `if [ "$account" = ${sh`${first.account}`} ]; then`,
+    indent(blocks.join('\n\n')),
+    'else',
+    indent(`${sh`echo ${`Skipped account ${first.account}: run this again with its credentials.`}`} >&2`),
+    'fi',
+  ].join('\n');
+}
+
+function selfRunBlock(row: ClusterRow, { serviceAccount }: OnboardingAssets): string {
+  const name = [row.account, row.region, row.cluster.replace(/[^\w.-]/g, '-')];
+  const [file, secret] = [`rollcall-${name.join('-')}.kubeconfig`, [KUBERNETES_GROUP, ...name].join('/')];
+  const inCluster = sh`kubectl --context "$context" --namespace ${serviceAccount.namespace}`;
+  const inFile = sh`kubectl --kubeconfig ${file} config`;
+  const entry = { cluster: row.cluster, account: row.account, region: row.region, secret };
+  const commands = [
+    'self_run_manifest | kubectl --context "$context" apply -f -',
+    `${inCluster} ${sh`wait secret/${serviceAccount.tokenSecret} --for ${'jsonpath={.data.token}'}`} >/dev/null`,
+    `token=$(${inCluster} ${sh`get secret ${serviceAccount.tokenSecret} -o ${'go-template={{.data.token | base64decode}}'}`})`,
+    sh`(umask 077 && kubectl --context "$context" config view --minify --flatten >${file})`,
+    `${inFile} unset users`,
+    `${inFile} set-credentials ${KUBERNETES_GROUP} --token "$token"`,
+    `${inFile} set-context --current --user ${KUBERNETES_GROUP} || failed`,
+  ];
+  return [
+    comment(`Account ${accountLabel(row)}: the self-run cluster ${clusterLabel(row)}`),
+    comment("This writes a read-only kubeconfig. First set context to an administrator's kubectl context for it."),
+    'context=',
+    'if [ -n "$context" ]; then',
+    indent(commands.join(' &&\n')),
+    'else',
+    indent(`${sh`echo ${`Skipped ${name.join('/')}: set its context in this script.`}`} >&2`),
+    'fi',
+    comment(
+      'Give the file to rollcall scan with --kubeconfig. For a deployment, store it in the account and region of',
+    ),
+    comment('the stack, add the entry to kubeconfigs in rollcall.config.yaml, and deploy:'),
+    comment(sh`  aws secretsmanager create-secret --name ${secret} --secret-string ${`file://${file}`}`),
+    comment(`  - ${JSON.stringify(entry)}`),
+  ].join('\n');
+}
+
+/** A script to read, and then to run once with each account's credentials. */
+export function onboardingScript(plan: OnboardingPlan, assets: OnboardingAssets): string {
+  const accounts = plan.eks.filter((step, i) => plan.eks[i - 1]?.account !== step.account);
+  return `${[
+    [
+      '#!/bin/sh',
+      comment('Gives Rollcall read-only access to clusters. Read it, then run it as an administrator of each account.'),
+      'status=0',
+      'failed() { status=1; }',
+      ...(accounts.length > 0 ? ['account=$(aws sts get-caller-identity --query Account --output text) || exit'] : []),
+    ].join('\n'),
+    ...(accounts.length > 0 ? [heredoc('manifest', assets.manifest)] : []),
+    ...(plan.selfRun.length > 0 ? [heredoc('self_run_manifest', assets.selfRunManifest)] : []),
+    ...accounts.map((first) => accountBlock(first, plan, assets)),
+    ...plan.selfRun.map((row) => selfRunBlock(row, assets)),
+    'exit "$status"',
+  ].join('\n\n')}\n`;
+}

@@ -1,0 +1,171 @@
+// The stack as the CDK CLI deploys it to moto, with what moto leaves undone: running the functions, feeding them
+// from their queues, the topic's subscriptions and the HTTP API.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { CloudFormationClient, ListStackResourcesCommand } from '@aws-sdk/client-cloudformation';
+import { DeleteEventSourceMappingCommand, LambdaClient, ListEventSourceMappingsCommand } from '@aws-sdk/client-lambda';
+import { SNSClient, SubscribeCommand } from '@aws-sdk/client-sns';
+import * as sqs from '@aws-sdk/client-sqs';
+import { DEFAULT_STACK_NAME, OUTPUTS } from '../../../shared/model/names.js';
+import { MINUTE_MS } from '../../../shared/model/time.js';
+import { listen } from '../../support/loopback.js';
+import { edited } from './aws-front.js';
+import { aLambdaService } from './lambda.js';
+import { outputOf, ROOT } from './processes.js';
+import { REGION } from './testbed.js';
+
+const NAMES = ['dispatch', 'audit', 'notify', 'deliver', 'api'];
+
+/** Takes what is on a queue. A message is deleted by its `done`. */
+export async function receive(account, queueArn, MaxNumberOfMessages = 10) {
+  const send = (command) => account.send(sqs.SQSClient, command);
+  const { QueueUrl } = await send(new sqs.GetQueueUrlCommand({ QueueName: queueArn.split(':').at(-1) }));
+  const wanted = { MessageAttributeNames: ['All'], MessageSystemAttributeNames: ['All'] };
+  const { Messages = [] } = await send(new sqs.ReceiveMessageCommand({ QueueUrl, MaxNumberOfMessages, ...wanted }));
+  return Messages.map((message) => ({
+    ...message,
+    done: () => send(new sqs.DeleteMessageCommand({ QueueUrl, ReceiptHandle: message.ReceiptHandle })),
+  }));
+}
+
+const recordOf = (message, eventSourceARN) => ({
+  messageId: message.MessageId,
+  receiptHandle: message.ReceiptHandle,
+  body: message.Body,
+  attributes: message.Attributes,
+  messageAttributes: Object.fromEntries(
+    Object.entries(message.MessageAttributes ?? {}).map(([name, { DataType, StringValue }]) => [
+      name,
+      { dataType: DataType, stringValue: StringValue },
+    ]),
+  ),
+  eventSource: 'aws:sqs',
+  eventSourceARN,
+  awsRegion: REGION,
+});
+
+/** As Lambda's poller does, until the queue is empty. */
+async function drain(account, { EventSourceArn, BatchSize }, target) {
+  for (;;) {
+    const messages = await receive(account, EventSourceArn, BatchSize);
+    if (messages.length === 0) return;
+    const result = await target.invoke({ Records: messages.map((message) => recordOf(message, EventSourceArn)) });
+    const failed = (result?.batchItemFailures ?? []).map(({ itemIdentifier }) => itemIdentifier);
+    for (const message of messages) if (!failed.includes(message.MessageId)) await message.done();
+  }
+}
+
+const httpApi = (testbed, api) =>
+  createServer(async (request, response) => {
+    const caller = testbed.aws.identities.get(/Credential=(\w+)/.exec(request.headers.authorization ?? '')?.[1]);
+    if (!caller) return response.writeHead(403).end('{"message":"Forbidden"}');
+    const [rawPath, rawQueryString = ''] = request.url.split('?');
+    const { result = { statusCode: 500 } } = await api.handle({
+      version: '2.0',
+      rawPath,
+      rawQueryString,
+      headers: request.headers,
+      body: (await text(request)) || undefined,
+      isBase64Encoded: false,
+      requestContext: {
+        domainName: request.headers.host,
+        http: { method: request.method, path: rawPath },
+        authorizer: { iam: { userArn: caller.arn, accountId: caller.account } },
+      },
+    });
+    response.writeHead(result.statusCode, result.headers).end(result.body);
+  });
+
+/** Brings to life a stack that is in moto already. `assembly` is its cdk.out. */
+export async function runStack(testbed, account, assembly, { env = {} } = {}) {
+  const { Resources } = JSON.parse(readFileSync(join(assembly, `${DEFAULT_STACK_NAME}.template.json`), 'utf8'));
+  const listing = new ListStackResourcesCommand({ StackName: DEFAULT_STACK_NAME });
+  const { StackResourceSummaries } = await account.send(CloudFormationClient, listing);
+  const idOf = (logicalId) =>
+    StackResourceSummaries.find((each) => each.LogicalResourceId === logicalId).PhysicalResourceId;
+  const find = (type, word = '') =>
+    Object.entries(Resources).filter(([id, { Type }]) => Type === type && id.toLowerCase().includes(word));
+  const queueArnOf = (logicalId) => `arn:aws:sqs:${REGION}:${account.id}:${idOf(logicalId).split('/').at(-1)}`;
+
+  const lambda = aLambdaService(testbed);
+  const functions = {};
+  for (const name of NAMES) {
+    const [[id, { Properties }]] = find('AWS::Lambda::Function', name);
+    const bundle = join(assembly, `asset.${Properties.Code.S3Key.replace('.zip', '')}`, 'index.mjs');
+    functions[name] = await lambda.add(account, idOf(id), bundle, env[name]);
+  }
+
+  // moto's own mappings swallow messages.
+  const { EventSourceMappings } = await account.send(LambdaClient, new ListEventSourceMappingsCommand({}));
+  for (const { UUID } of EventSourceMappings)
+    await account.send(LambdaClient, new DeleteEventSourceMappingCommand({ UUID }));
+  const feed = (name) => {
+    const [[, { Properties }]] = find('AWS::Lambda::EventSourceMapping', name);
+    const EventSourceArn = queueArnOf(Properties.EventSourceArn['Fn::GetAtt'][0]);
+    return drain(account, { ...Properties, EventSourceArn }, functions[name]);
+  };
+
+  for (const [, { Properties }] of find('AWS::SNS::Subscription')) {
+    const { Protocol, Endpoint, TopicArn, FilterPolicy, RawMessageDelivery } = Properties;
+    const subscription = {
+      Protocol,
+      TopicArn: idOf(TopicArn.Ref),
+      Endpoint: Protocol === 'sqs' ? queueArnOf(Endpoint['Fn::GetAtt'][0]) : Endpoint,
+      Attributes: {
+        ...(FilterPolicy && { FilterPolicy: JSON.stringify(FilterPolicy) }),
+        ...(RawMessageDelivery && { RawMessageDelivery: 'true' }),
+      },
+    };
+    await account.send(SNSClient, new SubscribeCommand(subscription));
+  }
+
+  const { port } = await testbed.lifetime.keep(listen(httpApi(testbed, functions.api)));
+  const apiOutput = new RegExp(`(<OutputKey>${OUTPUTS.apiUrl}</OutputKey>\\s*<OutputValue>)[^<]*`);
+  testbed.aws.use(async (call, next) =>
+    call.action === 'DescribeStacks'
+      ? edited(await next(call), (body) => body.replace(apiOutput, `$1http://127.0.0.1:${port}`))
+      : next(call),
+  );
+
+  return {
+    lambda,
+    functions,
+    tableName: idOf(find('AWS::DynamoDB::Table').concat(find('AWS::DynamoDB::GlobalTable'))[0][0]),
+    alertTopicArn: idOf(find('AWS::SNS::Topic', 'alerts')[0][0]),
+    deliveryDeadLettersArn: queueArnOf(find('AWS::SQS::Queue', 'deliveriesdeadletters')[0][0]),
+    /** Moves the functions' clock on, and runs one minute's tick to its end. */
+    async tick({ afterMinutes = 1 } = {}) {
+      lambda.clock.aheadMs += afterMinutes * MINUTE_MS;
+      await functions.dispatch.invoke();
+      await feed('audit');
+      await functions.notify.invoke();
+      await feed('deliver');
+    },
+  };
+}
+
+/** Bootstraps the account and deploys with the CDK CLI. `config` is the text of rollcall.config.yaml. */
+export async function deploy(testbed, account, config, options = {}) {
+  const dir = testbed.lifetime.folder();
+  const [assembly, configFile] = [join(dir, 'cdk.out'), join(dir, 'rollcall.config.yaml')];
+  writeFileSync(configFile, config);
+  const cdk = (...args) =>
+    outputOf(
+      process.execPath,
+      [
+        join(ROOT, 'node_modules/aws-cdk/bin/cdk'),
+        ...args,
+        '--no-notices',
+        '--output',
+        assembly,
+        '--context',
+        `config=${configFile}`,
+      ],
+      { cwd: ROOT, env: account.env },
+    );
+  await cdk('bootstrap');
+  await cdk('deploy', '--require-approval', 'never');
+  return runStack(testbed, account, assembly, options);
+}
