@@ -6,7 +6,7 @@ organization:
   units: [r-ab12]
   exclude: ["012345678901"]
   # delegatedAdministrator: true
-# Or, in place of organization, a list:
+# Or a list:
 # accounts:
 #   - "111122223333"
 #   - { id: "444455556666", name: payments-prod }

@@ -2,10 +2,7 @@ import { type Settings, settingsSchema } from './settings.js';
 import { type Locate, type Problem, parseWith, refusal } from './validate.js';
 
 /** Settings that are each valid, and cannot be deployed together. */
-function* conflictsIn({ accounts, organization, regions, deniedRegions }: Settings): Generator<Problem> {
-  if (accounts && organization) {
-    yield { path: ['accounts'], text: 'cannot go with organization: keep one, or use organization.include' };
-  }
+function* conflictsIn({ organization, regions, deniedRegions }: Settings): Generator<Problem> {
   if (organization && organization.units.length === 0 && organization.stackSet !== false) {
     yield {
       path: ['organization', 'units'],

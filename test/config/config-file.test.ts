@@ -131,7 +131,7 @@ describe('a file that is wrong', () => {
     ['logRetentionDays: 31', 'logRetentionDays is 31: must be one of 1, 3, 5, 7, 14, 30,'],
     ['organization: true', 'organization is "true": must be a mapping of units, include, exclude'],
     ['organization:', 'c.yaml:1: organization.units is missing: the StackSet needs the ids of units'],
-    ['organization: {units: r-ab12}\naccounts: 111122223333', 'c.yaml:2: accounts cannot go with organization'],
+    ['organization: {units: r-ab12, include: 111122223333, exclude: 111122223333}', 'exclude holds 111122223333'],
     ['regions: eu-west-1\ndeniedRegions: eu-west-1', 'deniedRegions holds every one of regions'],
     ['tags:\n  "aws:x": y', 'tags.aws:x is not allowed as a key: must be'],
     ['regions: all\nregions: eu-west-1', 'c.yaml:2: this key is given twice'],
