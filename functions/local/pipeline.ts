@@ -1,0 +1,81 @@
+import pLimit from 'p-limit';
+import { type Settings, type SettingsInput, settingsSchema } from '../../shared/config/settings.js';
+import type { TopicMessage } from '../../shared/model/alert.js';
+import { InputError } from '../../shared/model/errors.js';
+import type { Scope } from '../../shared/model/fleet.js';
+import { type Clock, MINUTE_MS } from '../../shared/model/time.js';
+import { steppedClock } from '../../shared/replay/clock.js';
+import { type Fleet, scopesOf } from '../../shared/replay/fleet-file.js';
+import { replayWorld } from '../../shared/replay/world.js';
+import { tickOf } from '../../shared/roll-call/schedule.js';
+import { type EmbeddedTable, startEmbeddedTable } from '../../shared/store/embedded.js';
+import { createHandler as createAudit } from '../audit/handler.js';
+import { createHandler as createDispatch } from '../dispatch/handler.js';
+import { createHandler as createNotify } from '../notify/handler.js';
+import { FifoQueue } from './fifo-queue.js';
+import { contextOf, queueEventOf, silentObservers } from './invocation.js';
+
+export interface PipelineOptions {
+  /** Read afresh by each call, so it can be changed between ticks. */
+  fleet: Fleet;
+  /** As in rollcall.config.yaml. Without `accounts`, `organization` or `regions`, those of the fleet. */
+  settings?: SettingsInput;
+  /** Without it, a stepped clock that starts at the fleet's `now`. */
+  clock?: Clock;
+}
+
+export interface Pipeline {
+  table: EmbeddedTable;
+  clock: Clock;
+  settings: Settings;
+  home: Scope;
+  /** All that notify has published, oldest first. */
+  messages: TopicMessage[];
+  /** One minute: dispatch, the audits and notify, then a sleep until the next. If a handler failed, it then throws. */
+  tick(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** The deployment that would audit the whole fleet from its first account and region. */
+export function deploymentFor(fleet: Fleet, settings: SettingsInput = {}): Pick<Pipeline, 'home' | 'settings'> {
+  const scopes = scopesOf(fleet);
+  const [home] = scopes;
+  if (!home) throw new InputError('The fleet file has no active account with a region.');
+  const names = new Map(scopes.map(({ account, accountName }) => [account, accountName]));
+  const accounts = settings.organization ? undefined : [...names].map(([id, name]) => (name ? { id, name } : id));
+  const regions = [...new Set(scopes.map(({ region }) => region))];
+  return { home, settings: settingsSchema.parse({ accounts, regions, ...settings }) };
+}
+
+/** The real dispatch, audit and notify handlers in one process, over a fleet file. Nothing leaves the machine. */
+export async function startPipeline({
+  fleet,
+  clock = steppedClock(Date.parse(fleet.now)),
+  ...options
+}: PipelineOptions): Promise<Pipeline> {
+  const { home, settings } = deploymentFor(fleet, options.settings);
+  const table = await startEmbeddedTable(clock);
+  const queue = new FifoQueue(clock);
+  const messages: TopicMessage[] = [];
+  const ports = { ...replayWorld(fleet, clock), ...silentObservers(), home, settings, table };
+  const dispatch = createDispatch({ ...ports, enqueue: queue.enqueue });
+  const audit = createAudit(ports);
+  const notify = createNotify({ ...ports, publish: async (message) => void messages.push(message) });
+
+  async function tick(): Promise<void> {
+    const nextAt = tickOf(clock.now()) + MINUTE_MS;
+    const failures: unknown[] = [];
+    const note = (error: unknown) => failures.push(error);
+    await dispatch({}, contextOf('dispatch', clock)).catch(note);
+    for (let batch = queue.receive(); batch.length > 0; batch = queue.receive()) {
+      await pLimit(settings.concurrentSweeps).map(batch, (message) =>
+        audit(queueEventOf(message.body), contextOf('audit', clock)).then(() => queue.delete(message), note),
+      );
+    }
+    await notify({}, contextOf('notify', clock)).catch(note);
+    await clock.sleep(Math.max(0, nextAt - clock.now()));
+    if (failures.length > 0) throw failures[0];
+  }
+
+  return { table, clock, settings, home, messages, tick, stop: table.stop };
+}
