@@ -6,7 +6,8 @@ import { type Change, changeOf, type Triage, triage } from '../alerts/triage.js'
 import { chunks, present } from '../aws/pages.js';
 import type { Incident } from '../model/incident.js';
 import { type DueKey, getAlertable, keyOfSubject, recordAlert } from '../store/due.js';
-import { isolated, type NotifyRun } from './notify-run.js';
+import { isolated } from './isolated.js';
+import type { NotifyRun } from './notify-run.js';
 
 const BATCH_SIZE = 250;
 const CONCURRENCY = 16;

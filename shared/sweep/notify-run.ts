@@ -1,10 +1,8 @@
 import type { AlertSettings, Route } from '../config/alert-settings.js';
 import type { TopicMessage } from '../model/alert.js';
-import { messageOf } from '../model/errors.js';
 import type { Silence } from '../model/silence.js';
 import type { Ledger } from '../store/ledger.js';
 import type { Table } from '../store/table.js';
-import { excerpt } from '../text/redact.js';
 import type { Log } from './ports.js';
 
 /** SNS suspends an email subscription that gets more than 10 messages a second. This is half of that. */
@@ -25,14 +23,4 @@ export interface NotifyRun extends NotifyPorts {
   silences: readonly Silence[];
   /** Nothing is started after this. */
   stopAt: number;
-}
-
-/** Runs one piece of work so that its failure holds up no other. What failed is still due on the next run. */
-export async function isolated<T>(log: Log, what: string, work: () => Promise<T>): Promise<T | undefined> {
-  try {
-    return await work();
-  } catch (error) {
-    log.error(`Could not ${what}`, { reason: excerpt(messageOf(error)) });
-    return undefined;
-  }
 }

@@ -6,7 +6,8 @@ import type { Incident } from '../model/incident.js';
 import { incidentAlert, needsDetail } from '../render/incident-alert.js';
 import { topicMessageOf } from '../render/topic-message.js';
 import { getAlertable, keyOfSubject } from '../store/due.js';
-import { isolated, type NotifyRun, PUBLISH_GAP_MS } from './notify-run.js';
+import { isolated } from './isolated.js';
+import { type NotifyRun, PUBLISH_GAP_MS } from './notify-run.js';
 
 /** A message that is due. */
 export interface Outgoing {

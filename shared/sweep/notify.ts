@@ -5,8 +5,9 @@ import { takeLease } from '../store/lease.js';
 import { openLedger } from '../store/ledger.js';
 import { listScopes } from '../store/scopes.js';
 import { listSilences } from '../store/silences.js';
+import { isolated } from './isolated.js';
 import { takeIn } from './notify-intake.js';
-import { isolated, type NotifyPorts, type NotifyRun } from './notify-run.js';
+import type { NotifyPorts, NotifyRun } from './notify-run.js';
 import { dueFromIncidents, dueFromOutbox, send } from './notify-send.js';
 import { prepareSummary } from './notify-summary.js';
 
@@ -52,7 +53,7 @@ export async function notify(ports: NotifyPorts, leftMs = MAX_RUN_MS): Promise<N
 
   const release = await takeLease(table, 'notify', endAt);
   if (!release) {
-    log.info('Another run has the lease');
+    log.info('Another run has the lease', { lease: 'notify' });
     return { sent: 0, oldestUnsentMs: oldestOf((await listDue(table)).map(({ notifyAt }) => notifyAt)) };
   }
   try {

@@ -1,0 +1,91 @@
+import { type Destination, destinationsOf } from '../alerts/destinations.js';
+import type { WebhookReply } from '../aws/webhook.js';
+import { routesOf } from '../config/alert-settings.js';
+import { type Alert, alertSchema } from '../model/alert.js';
+import { pagerDutyEventsOf } from '../render/pagerduty.js';
+import { slackMessageOf } from '../render/slack.js';
+import { type DeliverPorts, openPost, type Post, type Receipts, receiptsOf } from './deliver-post.js';
+import { isolated } from './isolated.js';
+
+export interface Queued {
+  id: string;
+  body: string;
+}
+
+const ACCEPTED: WebhookReply = { outcome: 'accepted' };
+
+function alertIn(body: string): Alert | undefined {
+  try {
+    return alertSchema.parse(JSON.parse(body));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The queue keeps no order, and a trigger that came after its resolve would page for ever. */
+async function page(alert: Alert, destination: Destination, post: Post, receipts: Receipts): Promise<WebhookReply> {
+  const over = `over#${alert.incident}`;
+  const isOver = async () => alert.page === 'trigger' && (await receipts.get(over)) !== undefined;
+  if (await isOver()) return ACCEPTED;
+  if (alert.page === 'resolve') await receipts.put(over);
+  for (const event of pagerDutyEventsOf(alert)) {
+    const reply = await post(destination, event);
+    if (reply.outcome !== 'accepted') return reply;
+  }
+  // The other worker may have resolved it meanwhile.
+  return (await isOver()) ? page({ ...alert, page: 'resolve' }, destination, post, receipts) : ACCEPTED;
+}
+
+/** A receipt keeps a repeated message, or one retried for its other destination, from being sent again. */
+async function sendOnce(alert: Alert, destination: Destination, post: Post, receipts: Receipts): Promise<WebhookReply> {
+  const slack = destination.service === 'Slack';
+  if (!slack && !pagerDutyEventsOf(alert).length) return ACCEPTED;
+  const name = `sent#${destination.service}#${alert.dedupKey}`;
+  if (await receipts.get(name)) return ACCEPTED;
+  const reply = await (slack ? post(destination, slackMessageOf(alert)) : page(alert, destination, post, receipts));
+  if (reply.outcome === 'accepted') await receipts.put(name);
+  return reply;
+}
+
+/** Posts a batch to Slack and PagerDuty within `leftMs`, and returns the ids of the messages to be tried again. */
+export async function deliver(batch: readonly Queued[], ports: DeliverPorts, leftMs: number): Promise<string[]> {
+  const { settings, table, log } = ports;
+  const post = openPost(ports, table.clock.now() + leftMs);
+  const receipts = receiptsOf(ports);
+  const routes = routesOf(settings.alerts);
+  const retry = new Set<Queued>();
+  const refusals = new Map<Queued, string>();
+
+  const jobs = batch.flatMap((message) => {
+    const alert = alertIn(message.body);
+    const route = routes.find(({ name }) => name === alert?.route);
+    if (alert && route) return destinationsOf(route).map((destination) => ({ message, alert, destination }));
+    refusals.set(
+      message,
+      alert ? 'Its route is not in the configuration' : 'It is not an alert that this version reads',
+    );
+    return [];
+  });
+  // Pages first: they do not wait for Slack's pace.
+  jobs.sort(
+    (a, b) => a.destination.service.localeCompare(b.destination.service) || a.alert.at.localeCompare(b.alert.at),
+  );
+
+  for (const { message, alert, destination } of jobs) {
+    const { service } = destination;
+    const reply = await isolated(log, `deliver ${alert.dedupKey}`, () => sendOnce(alert, destination, post, receipts));
+    if (reply?.outcome === 'accepted') continue;
+    if (reply?.outcome === 'refused') refusals.set(message, `${service}, route ${alert.route}: ${reply.reason}`);
+    else retry.add(message);
+    log.warn('Not delivered', { service, route: alert.route, dedupKey: alert.dedupKey, ...reply });
+  }
+
+  for (const [message, reason] of refusals) {
+    // While its other destination may still take it, it stays on the queue.
+    if (retry.has(message)) continue;
+    log.error('Refused for good', { messageId: message.id, reason });
+    const setAside = () => ports.deadLetter(message.body, reason).then(() => true);
+    if (!(await isolated(log, 'set a message aside', setAside))) retry.add(message);
+  }
+  return [...retry].map(({ id }) => id);
+}
