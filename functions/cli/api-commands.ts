@@ -1,3 +1,134 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { parseId, parseMinutes, timeParser, wholeNumberParser } from './api/arguments.js';
+import { withApiOptions } from './deployment.js';
 
-export function addApiCommands(_program: Command): void {}
+const examples = (...lines: string[]) => `\nExamples:\n${lines.map((line) => `  rollcall ${line}`).join('\n')}`;
+
+const withListOptions = (command: Command): Command =>
+  withApiOptions(
+    command
+      .addOption(new Option('--format <format>', 'how to print (default: table)').choices(['table', 'json', 'csv']))
+      .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }).conflicts('csv'))
+      .addOption(new Option('--csv', 'the same as --format csv').implies({ format: 'csv' })),
+  );
+
+const withPlaceOptions = (command: Command): Command =>
+  command
+    .option('--account <id>', 'in this account')
+    .option('--cluster-region <region>', 'in this region (--region is where Rollcall is deployed)')
+    .option('--cluster <name>', 'in clusters of this name');
+
+const withFindingOptions = (command: Command): Command =>
+  withPlaceOptions(command)
+    .option('--kind <kind>', 'of this kind, such as never-registered')
+    .option('--severity <severity>', 'critical, warning or info')
+    .option('--rule <id>', 'with this cause')
+    .option('--ami <id>', 'with an instance of this image');
+
+function addFindings(program: Command): void {
+  const status = new Option('--status <status>', 'default: open, or all with --since, --until or --instance');
+  const findings = withFindingOptions(
+    program.command('findings').addOption(status.choices(['open', 'resolved', 'all'])),
+  )
+    .description("List the deployment's findings, worst first")
+    .option('--instance <id>', 'with this instance')
+    .option('--since <time>', 'open at some time since: 24h, 2026-11-03, 2026-11-03T12:00:00Z', timeParser('00:00:00'))
+    .option('--until <time>', 'open at some time until', timeParser('23:59:59'))
+    .option('--limit <n>', 'only the newest so many', wholeNumberParser(1, 1_000_000));
+  withListOptions(findings)
+    .addHelpText(
+      'after',
+      examples('findings --severity critical', 'findings --cluster shop --since 7d', 'findings --status all --csv'),
+    )
+    .action(async (options) => (await import('./api/findings.js')).findings(options));
+
+  const show = program
+    .command('show')
+    .description('Show one finding: cause, evidence, fix and history')
+    .argument('<finding-id>', 'from an alert or from `rollcall findings`', parseId)
+    .option('--episode <n>', 'an earlier episode, with its own evidence', wholeNumberParser(1, 999_999))
+    .option('--json', 'print JSON');
+  withApiOptions(show)
+    .addHelpText('after', examples('show f-0123456789ab', 'show f-0123456789ab --episode 1 --json'))
+    .action(async (id, options) => (await import('./api/show.js')).show(id, options));
+}
+
+function addCoverage(program: Command): void {
+  const coverage = withPlaceOptions(program.command('coverage'))
+    .description('List what the deployment can see of each cluster, and how to mend the gaps')
+    .option('--status <status>', 'full, aws-only, blind, stale or not-swept');
+  withListOptions(coverage)
+    .addHelpText('after', examples('coverage', 'coverage --status aws-only --csv'))
+    .action(async (options) => (await import('./api/coverage.js')).coverage(options));
+
+  withApiOptions(program.command('sweep'))
+    .description('Have the deployment sweep an account now, as after a fix')
+    .argument('<account>', 'an account id')
+    .argument('[cluster-region]', "one of the account's regions (default: all)")
+    .addHelpText('after', examples('sweep 111122223333 eu-west-1'))
+    .action(async (account, region, options) => (await import('./api/coverage.js')).sweep(account, region, options));
+}
+
+function addSilence(program: Command): void {
+  const load = () => import('./api/silences.js');
+  const silence = program
+    .command('silence')
+    .description('Hold back alerts for a finding, or for all that fit every matcher given')
+    .argument('[finding-id]', 'a finding or a coverage gap', parseId)
+    .option('--for <length>', 'how long: 30m, 4h, 2d (required)', parseMinutes)
+    .option('--reason <text>', 'why, for whoever is on call next (required)');
+  withFindingOptions(silence)
+    .option('--group <name>', 'in node groups or pools of this name')
+    .option('--team <name>', "in this team's clusters");
+  withListOptions(silence)
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText(
+      'after',
+      examples(
+        'silence f-0123456789ab --for 4h --reason "Replacing the node role"',
+        `silence --cluster 'staging-*' --kind not-ready --for 2d --reason "Upgrade"`,
+        'silence list',
+        'silence end s-0123456789ab',
+      ),
+    )
+    .action(async (id, options) => (await load()).silence(id, options));
+  silence
+    .command('list')
+    .description('List the active silences')
+    .option('--all', 'also those that ended in the last 30 days')
+    .addHelpText('after', examples('silence list --all --json'))
+    .action(async (_, command) => (await load()).listSilences(command.optsWithGlobals()));
+  silence
+    .command('end')
+    .description('End a silence now')
+    .argument('<silence-id>', 'from `rollcall silence list`', parseId)
+    .addHelpText('after', examples('silence end s-0123456789ab'))
+    .action(async (id, _, command) => (await load()).endSilence(id, command.optsWithGlobals()));
+}
+
+function addRules(program: Command): void {
+  const rules = program
+    .command('rules')
+    .description('List the causes that Rollcall can name, or explain one. Needs no deployment')
+    .argument('[rule]', 'a rule, or an area such as network')
+    .option('--deployed', "the deployed version's rules; implied by --stack and --api-url");
+  withListOptions(rules)
+    .addHelpText('after', examples('rules network', 'rules auth/stale-access-entry', 'rules --deployed --json'))
+    .action(async (rule, options) => (await import('./api/rules.js')).rules(rule, options));
+}
+
+function addUi(program: Command): void {
+  const ui = program
+    .command('ui')
+    .description('Serve the dashboard on this machine')
+    .option('--port <n>', 'the port on 127.0.0.1; 0 picks a free one', wholeNumberParser(0, 65_535), 7655)
+    .addOption(new Option('--fleet <file>', 'show a fleet file instead of the deployment').conflicts('stack'))
+    .addOption(new Option('--sample', 'show the synthetic sample fleet').conflicts(['fleet', 'stack']));
+  withApiOptions(ui)
+    .addHelpText('after', examples('ui --profile audit', 'ui --sample', 'ui --fleet fleet.json --port 8080'))
+    .action(async (options) => (await import('./dashboard/ui.js')).ui(options));
+}
+
+export function addApiCommands(program: Command): void {
+  for (const add of [addFindings, addCoverage, addSilence, addRules, addUi]) add(program);
+}

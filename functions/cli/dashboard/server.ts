@@ -14,10 +14,15 @@ export interface Dashboard {
   stop(): Promise<void>;
 }
 
-export interface DashboardOptions {
+/** A deployment, or the embedded pipeline. */
+export interface Backend {
   send: ApiTransport;
-  source: Source;
   now(): number;
+  stop(): Promise<void>;
+}
+
+export interface DashboardOptions extends Omit<Backend, 'stop'> {
+  source: Source;
   /** 0 for any free one. */
   port: number;
   /** The folder that `buildDashboard` wrote. */

@@ -79,7 +79,7 @@ function Facts({ finding }: Props) {
       <button type="button" disabled={busy} onClick={() => run(() => api.post('/sweeps', { account, region }))}>
         Ask for a sweep
       </button>
-      {done && <small role="status">Asked. A deployment queues it within a minute.</small>}
+      {done && <small role="status">Asked. This page will show what it finds.</small>}
       <Failure error={error} />
     </Card>
   );

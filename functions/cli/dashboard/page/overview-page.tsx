@@ -2,13 +2,14 @@ import type { ComponentChildren } from 'preact';
 import type { CoverageRow, Summary } from '../../../../shared/api/answers.js';
 import { collect } from '../../../../shared/api/client.js';
 import { SEVERITIES } from '../../../../shared/model/finding.js';
+import { HOUR_MS } from '../../../../shared/model/time.js';
 import { count } from '../../../../shared/text/words.js';
 import { api } from './api.js';
 import { type Fleet, fleetOf, type Place } from './fleet.js';
 import { Loaded, useLoad } from './load.js';
 import { Badge, Card, Title } from './parts.js';
 import { href, type Route } from './route.js';
-import { DEFAULT_HOURS, Trend } from './trend.js';
+import { Trend } from './trend.js';
 import { accountOf, GAP_STATES, TONES, type Tone } from './words.js';
 
 const MAX_TILES = 12;
@@ -172,13 +173,17 @@ function Overview({ summary, rows, hours }: { summary: Summary; rows: CoverageRo
   );
 }
 
-export function OverviewPage({ route }: { route: Route }) {
-  const { hours = DEFAULT_HOURS } = route.params;
+/** Without a chosen range, a day; or an hour while that is all there is. */
+async function loadSummary(chosen?: string): Promise<{ summary: Summary; hours: string }> {
+  const hours = chosen ?? '24';
+  const summary = await api.get<Summary>('/summary', { hours });
+  const isNew = Date.parse(summary.at) - Date.parse(summary.trend.auditedSince ?? '') < HOUR_MS;
+  return !chosen && isNew ? loadSummary('1') : { summary, hours };
+}
+
+export function OverviewPage({ route: { params } }: { route: Route }) {
+  const load = () => Promise.all([loadSummary(params.hours), collect(api.items<CoverageRow>('/coverage'))]);
   // The page stays up while another range loads, so that the focus and the scroll position do too.
-  const state = useLoad(
-    'fleet',
-    () => Promise.all([api.get<Summary>('/summary', { hours }), collect(api.items<CoverageRow>('/coverage'))]),
-    hours,
-  );
-  return <Loaded state={state}>{([summary, rows]) => <Overview summary={summary} rows={rows} hours={hours} />}</Loaded>;
+  const state = useLoad('fleet', load, params.hours);
+  return <Loaded state={state}>{([loaded, rows]) => <Overview {...loaded} rows={rows} />}</Loaded>;
 }

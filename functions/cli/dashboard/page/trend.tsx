@@ -6,8 +6,7 @@ import { utc } from './words.js';
 
 type Step = Summary['trend']['steps'][number];
 
-export const DEFAULT_HOURS = '24';
-const RANGES = { '4 h': '4', '24 h': DEFAULT_HOURS, '7 d': '168', '30 d': '720' };
+const RANGES = { '1 h': '1', '6 h': '6', '24 h': '24', '7 d': '168', '30 d': '720' };
 
 const totalOf = (step: Step) => step.critical + step.warning + step.info;
 

@@ -1,0 +1,40 @@
+import { InvalidArgumentError } from 'commander';
+import * as time from '../../../shared/model/time.js';
+
+const UNITS_MS: Record<string, number> = { m: time.MINUTE_MS, h: time.HOUR_MS, d: time.DAY_MS, w: 7 * time.DAY_MS };
+
+function durationMs(text: string): number | undefined {
+  if (!/^(\d{1,5}[mhdw]){1,4}$/.test(text)) return;
+  const parts = [...text.matchAll(/(\d+)(\w)/g)];
+  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS_MS[unit] ?? 0), 0);
+}
+
+export function parseMinutes(text: string): number {
+  const ms = durationMs(text);
+  if (!ms) throw new InvalidArgumentError('Give a length such as 30m, 4h, 2d or 1h30m.');
+  return ms / time.MINUTE_MS;
+}
+
+/** A length before now, a day in UTC, or a time with its zone, which the API checks. */
+export const timeParser =
+  (edgeOfDay: '00:00:00' | '23:59:59') =>
+  (text: string): string => {
+    const ms = durationMs(text);
+    if (ms !== undefined) return time.iso(Date.now() - ms);
+    if (/^\d{4}-\d\d-\d\d$/.test(text)) return `${text}T${edgeOfDay}Z`;
+    if (/^\d{4}-\d\d-\d\dT/.test(text)) return text;
+    throw new InvalidArgumentError('Give a length such as 24h, a day such as 2026-11-03, or 2026-11-03T12:00:00Z.');
+  };
+
+export const wholeNumberParser =
+  (min: number, max: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  };
+
+/** An id goes into a path, where anything else could name another route. */
+export function parseId(text: string): string {
+  if (/^[\w-]{1,64}$/.test(text)) return text;
+  throw new InvalidArgumentError('An id has only letters, digits and hyphens.');
+}

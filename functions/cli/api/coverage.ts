@@ -1,0 +1,78 @@
+import { COVERAGE_STATES, type CoverageRow, type SweepAnswer } from '../../../shared/api/answers.js';
+import { collect } from '../../../shared/api/client.js';
+import { allPrintable, printable } from '../../../shared/render/printable.js';
+import { listOf } from '../../../shared/text/words.js';
+import { type ApiOptions, connectApi } from '../deployment.js';
+import { terminalStyle } from '../terminal.js';
+import { type FormatOptions, isTable, type Listing, printList } from './output.js';
+
+export interface CoverageOptions extends ApiOptions, FormatOptions {
+  status?: string;
+  account?: string;
+  clusterRegion?: string;
+  cluster?: string;
+}
+
+const COLOURS = { full: 'green', 'aws-only': 'yellow', blind: 'red', stale: 'red', 'not-swept': 'yellow' } as const;
+
+/** Zero would claim that somebody had counted. */
+const counted = (row: CoverageRow, n: number) => (['full', 'aws-only'].includes(row.status) ? n : undefined);
+
+const LISTING: Omit<Listing<CoverageRow>, 'empty'> = {
+  table: [
+    { title: 'ACCOUNT', text: (row) => row.accountName ?? row.account },
+    { title: 'REGION', text: (row) => row.region },
+    { title: 'CLUSTER', text: (row) => row.cluster ?? '(all)' },
+    { title: 'COVERAGE', text: (row) => row.status, colour: (row) => COLOURS[row.status] },
+    { title: 'REASON', text: (row) => row.reason },
+    { title: 'INSTANCES', text: (row) => counted(row, row.instances) },
+    { title: 'MATCHED', text: (row) => counted(row, row.matched) },
+    { title: 'UNVERIFIED', text: (row) => counted(row, row.unverified) },
+    { title: 'SWEPT', text: (row) => row.sweptAt ?? 'never' },
+  ],
+  csv: {
+    account: (row) => row.account,
+    accountName: (row) => row.accountName,
+    region: (row) => row.region,
+    cluster: (row) => row.cluster,
+    team: (row) => row.team,
+    status: (row) => row.status,
+    reason: (row) => row.reason,
+    instances: (row) => counted(row, row.instances),
+    matched: (row) => counted(row, row.matched),
+    unverified: (row) => counted(row, row.unverified),
+    sweptAt: (row) => row.sweptAt,
+    detail: (row) => row.detail,
+    undetectable: (row) => row.undetectable,
+  },
+};
+
+/** Rows with the same advice share it: one missing role can blind seventeen regions. */
+function printAdvice(rows: CoverageRow[]): void {
+  const places = new Map<string, string[]>();
+  for (const { account, accountName, region, cluster, detail, undetectable, fix } of allPrintable(rows)) {
+    const advice = [detail, undetectable && `Not detected: ${undetectable}`, fix].filter(Boolean).join('\n');
+    const place = [accountName ?? account, region, cluster].filter(Boolean).join('/');
+    if (advice) places.set(advice, [...(places.get(advice) ?? []), place]);
+  }
+  const { bold } = terminalStyle().colors;
+  for (const [advice, where] of places) console.log(`\n${bold(listOf(where))}\n${advice.replace(/^/gm, '  ')}`);
+}
+
+export async function coverage(options: CoverageOptions): Promise<void> {
+  const { status, account, clusterRegion: region, cluster } = options;
+  const api = await connectApi(options);
+  const rows = await collect(api.items<CoverageRow>('/coverage', { status, account, region, cluster }));
+  rows.sort((a, b) => COVERAGE_STATES.indexOf(a.status) - COVERAGE_STATES.indexOf(b.status));
+  const isFiltered = status || account || region || cluster;
+  const empty = isFiltered ? 'No coverage rows match.' : 'No cluster has been found, or nothing is audited yet.';
+  printList(rows, { ...LISTING, empty }, options);
+  if (isTable(options)) printAdvice(rows);
+}
+
+export async function sweep(account: string, region: string | undefined, options: ApiOptions): Promise<void> {
+  const api = await connectApi(options);
+  const { requested } = await api.post<SweepAnswer>('/sweeps', { account, region });
+  const regions = listOf(requested.map((scope) => scope.region));
+  console.log(printable(`Asked for a sweep of ${account} in ${regions}. It is queued on the next minute's tick.`));
+}

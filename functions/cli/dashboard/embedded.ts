@@ -1,0 +1,47 @@
+import pLimit from 'p-limit';
+import type { ApiTransport } from '../../../shared/api/client.js';
+import type { Fleet } from '../../../shared/replay/fleet-file.js';
+import { SAMPLE_STORY_MS, unfoldingSample } from '../../../shared/replay/sample/sample-fleet.js';
+import { tickOf } from '../../../shared/roll-call/schedule.js';
+import { createHandler } from '../../api/handler.js';
+import { silentObservers } from '../../local/invocation.js';
+import { type Pipeline, startPipeline } from '../../local/pipeline.js';
+import { localGateway } from './gateway.js';
+import type { Backend } from './server.js';
+
+/** The API's real handler on the pipeline's table. Time stands still, but for one tick when a sweep is asked for. */
+function backendOf({ table, clock, home, tick, stop }: Pipeline): Backend {
+  const caller = `arn:${home.partition}:iam::${home.account}:user/local`;
+  const gateway = localGateway(createHandler({ table, ...silentObservers() }), caller);
+  const inTurn = pLimit(1);
+  const send: ApiTransport = async (request) => {
+    const response = await gateway(request);
+    if (request.path === '/sweeps' && response.status === 202) await inTurn(tick);
+    return response;
+  };
+  return { send, now: clock.now, stop };
+}
+
+async function embed(fleet: Fleet, play: (pipeline: Pipeline) => Promise<void>): Promise<Backend> {
+  const pipeline = await startPipeline({ fleet });
+  try {
+    await play(pipeline);
+  } catch (error) {
+    await pipeline.stop();
+    throw error;
+  }
+  return backendOf(pipeline);
+}
+
+export const embedFleet = (fleet: Fleet): Promise<Backend> => embed(fleet, (pipeline) => pipeline.tick());
+
+/** Plays the sample's story up to `now`, so that its findings have a history. */
+export function embedSample(now: number): Promise<Backend> {
+  const story = unfoldingSample(tickOf(now) - SAMPLE_STORY_MS);
+  return embed(story.file, async ({ clock, tick }) => {
+    while (clock.now() <= now) {
+      story.advanceTo(clock.now());
+      await tick();
+    }
+  });
+}

@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { basename } from 'node:path';
+import { DEFAULT_STACK_NAME } from '../../../shared/model/names.js';
+import { type ApiOptions, connectApi } from '../deployment.js';
+import { type Backend, serveDashboard } from './server.js';
+import type { Source } from './source.js';
+
+export interface UiOptions extends ApiOptions {
+  port: number;
+  fleet?: string;
+  sample?: boolean;
+}
+
+/** The build puts the page beside the CLI's bundles. */
+const ASSETS = new URL('dashboard/', import.meta.url);
+
+async function connect(options: UiOptions): Promise<[Source, Backend]> {
+  if (options.sample) {
+    const { embedSample } = await import('./embedded.js');
+    console.error('Sweeping the synthetic sample fleet…');
+    return [{ kind: 'sample', name: 'sample' }, await embedSample(Date.now())];
+  }
+  if (options.fleet !== undefined) {
+    const { loadFleet } = await import('../../../shared/replay/fleet-file.js');
+    const { embedFleet } = await import('./embedded.js');
+    return [{ kind: 'fleet-file', name: basename(options.fleet) }, await embedFleet(await loadFleet(options.fleet))];
+  }
+  const api = await connectApi(options);
+  // Missing credentials or rights are better told here than in the browser.
+  await api.get('/rules');
+  const name = options.apiUrl ? new URL(options.apiUrl).host : (options.stack ?? DEFAULT_STACK_NAME);
+  return [
+    { kind: 'deployment', name },
+    { send: api.send, now: Date.now, stop: async () => {} },
+  ];
+}
+
+export async function ui(options: UiOptions): Promise<void> {
+  const [source, backend] = await connect(options);
+  try {
+    const dashboard = await serveDashboard({ ...backend, source, port: options.port, assets: ASSETS });
+    const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+    console.log(`The dashboard is at ${dashboard.url} (Ctrl+C stops it).`);
+    await stopped;
+    await dashboard.stop();
+  } finally {
+    await backend.stop();
+  }
+}
