@@ -21,11 +21,15 @@ export const jsonRefusal = (status, name, message) => jsonAnswer({ message }, st
 /** The answer with its text changed. */
 export const edited = (answer, edit) => ({ ...answer, body: edit(answer.body.toString()) });
 
-async function startMoto(lifetime) {
+async function startMoto(lifetime, managedPolicies) {
   const port = await freePort();
   const config = { method: 'POST', body: JSON.stringify({ lambda: { use_docker: false } }) };
   const isReady = async () => (await fetch(`http://127.0.0.1:${port}/moto-api/config`, config)).ok;
-  const env = { S3_IGNORE_SUBDOMAIN_BUCKETNAME: 'true', MOTO_IAM_LOAD_MANAGED_POLICIES: 'true', MOTO_PORT: port };
+  const env = {
+    S3_IGNORE_SUBDOMAIN_BUCKETNAME: 'true',
+    MOTO_IAM_LOAD_MANAGED_POLICIES: managedPolicies,
+    MOTO_PORT: port,
+  };
   const args = ['-H', '127.0.0.1', '-p', String(port)];
   return { port, ...(await lifetime.keep(startServer(peer('moto', 'moto_server'), args, isReady, { env }))) };
 }
@@ -60,8 +64,8 @@ function sts({ identities, refusedRoles }) {
  * A handler is `(call, next) => answer`; the last one added sees a call first. `refusedRoles` holds the ARNs that may
  * not be assumed, and `calls` every call that came in.
  */
-export async function startAws(lifetime) {
-  const moto = await startMoto(lifetime);
+export async function startAws(lifetime, managedPolicies) {
+  const moto = await startMoto(lifetime, managedPolicies);
   const home = { ...HOME_KEYS, account: HOME_ACCOUNT, arn: HOME_USER, principalArn: HOME_USER, session: 'moto' };
   const identities = new Map([[HOME_KEYS.accessKeyId, home]]);
   const refusedRoles = new Set();

@@ -16,6 +16,8 @@ const children = new Set();
 process.on('exit', () => {
   for (const child of children) child.kill('SIGKILL');
 });
+// A test runner ends its workers with this signal, which would otherwise skip the handler above.
+process.once('SIGTERM', () => process.exit(143));
 
 /** Starts a child that ends, at the latest, when this process does. */
 export function spawnOwned(program, args, { env = {}, ...options } = {}) {

@@ -22,9 +22,12 @@ export async function offlineEnv() {
   return { HTTPS_PROXY: nowhere, HTTP_PROXY: nowhere, NO_PROXY: '127.0.0.1,localhost' };
 }
 
-/** Everything that it starts belongs to `lifetime` (processes.ts). */
-export async function startTestbed(lifetime) {
-  const aws = await startAws(lifetime);
+/**
+ * Everything that it starts belongs to `lifetime` (processes.ts). `cdk bootstrap` needs `managedPolicies`, which cost
+ * moto some seconds for each account.
+ */
+export async function startTestbed(lifetime, { managedPolicies = false } = {}) {
+  const aws = await startAws(lifetime, managedPolicies);
   const state = { clusters: new Map(), launchedAt: new Map(), trail: [] };
   aws.use(eksGaps(state.clusters));
   aws.use(ec2Gaps(state.launchedAt));
