@@ -17,7 +17,7 @@ import type { Family, Span } from './addresses.js';
 /** What the path is worked out from. Any piece may be missing, which leaves a gap where it was wanted. */
 export type Known = Partial<
   Omit<NetworkEvidence, 'subnet' | 'apiTargetGroups'> &
-    Pick<BootEvidence, 'boot' | 'console'> &
+    Pick<BootEvidence, 'boot' | 'console' | 'userData'> &
     Pick<MachineEvidence, 'trail'>
 >;
 

@@ -128,6 +128,7 @@ export const aVpc = (overrides = {}) => ({
   ...dns(),
   ...routed(),
   ...grouped(),
+  userData: { proxies: [] },
   console: [],
   trail: [],
   awaitedCni: null,

@@ -7,6 +7,7 @@ import type { Setting, Undecided, Verdict } from '../rule.js';
 
 const PATH_EVIDENCE = [
   'boot',
+  'userData',
   'console',
   'trail',
   'awaitedCni',
@@ -28,8 +29,9 @@ export const onThePath = <K extends PathKey>(...needs: K[]) => ({
   kinds: ['never-registered', 'left-cluster', 'not-ready'] as const,
   needs,
   uses: PATH_EVIDENCE.filter((key) => !needs.some((needed) => needed === key)),
-  // With one of these the boot ends before its first call, and looks on the console just like a call with no answer.
   yieldsTo: [
+    'network/proxy',
+    // With one of these the boot ends before its first call, which on the console looks like a call with no answer.
     'auth/no-instance-role',
     'boot/no-bootstrap',
     'boot/wrong-format',
@@ -53,7 +55,10 @@ export interface Blockage<L extends Layer> {
   suspect: InstanceSuspect;
 }
 
-export type Wording = Pick<Verdict, 'summary' | 'evidence' | 'fix' | 'blames'>;
+export interface Wording extends Pick<Verdict, 'summary' | 'evidence' | 'fix' | 'blames'> {
+  /** Something unread could make up for this fault, so it is never confirmed. */
+  unproven?: boolean;
+}
 
 /** Weighs what one layer does to all the node's destinations, and has the firmest blockage put into words. */
 export function judgeLayer<L extends Layer>(
@@ -62,25 +67,49 @@ export function judgeLayer<L extends Layer>(
   suspect: InstanceSuspect,
   describe: (blockage: Blockage<L>) => Wording,
 ): Verdict | Undecided | undefined {
-  const destinations = destinationsOf(known, suspect).filter(({ paths }) => paths.length > 0 || layer !== 'allow-list');
-  if (destinations.length > 0 && known.boot?.usesProxy) return BEHIND_PROXY;
+  const relevant = destinationsOf(known, suspect).filter(({ service }) => bearsOn(layer, service));
+  const proxied = known.boot?.usesProxy && relevant.length > 0;
+  const destinations = proxied ? pastProxy(relevant, known, suspect) : relevant;
 
   const [first, ...rest] = destinations
     .flatMap((destination) => weigh(layer, destination) ?? [])
     .sort((a, b) => CONFIDENCES.indexOf(a.confidence) - CONFIDENCES.indexOf(b.confidence));
-  if (!first) return gapOf(layer, destinations);
+  if (!first) return proxied ? BEHIND_PROXY : gapOf(layer, destinations);
 
   const { confidence, destination, notes, ...found } = first;
-  const { blames, evidence, ...words } = describe({ ...found, destination, known, suspect });
+  const { blames, evidence, unproven, ...words } = describe({ ...found, destination, known, suspect });
   if (destination.stage === 'ready' && joinedSince(suspect, blames)) return undefined;
   const others = rest.filter((other) => other.confidence === confidence).map((other) => other.destination.name);
   return {
     ...words,
-    confidence,
+    confidence: unproven && confidence === 'confirmed' ? 'likely' : confidence,
     stage: destination.stage,
     evidence: [...evidence, destination.why, ...notes, ...(others.length ? [`Also cut off: ${listOf(others)}`] : [])],
     blames: settingsBehind(destination, blames),
   };
+}
+
+const bearsOn = (layer: Layer, service: Destination['service']): boolean =>
+  layer === 'allow-list' ? service === 'api' : layer !== 'endpoint' || (service !== 'api' && service !== 'downloads');
+
+/**
+ * Behind a proxy, only the path to a private endpoint can be judged. Either the kubelet goes there directly or, with
+ * its NO_PROXY known, `network/proxy` says that it does not, and these rules yield.
+ */
+function pastProxy(
+  destinations: Destination[],
+  { userData }: Known,
+  { kind, cluster }: InstanceSuspect,
+): Destination[] {
+  const settings = userData?.proxies ?? [];
+  const understood = settings.length > 0 && settings.every(({ noProxy }) => noProxy);
+  if (kind !== 'never-registered' || !cluster.eks || !understood) return [];
+  return destinations
+    .filter(({ service, paths }) => service === 'api' && paths[0]?.connection.to.isPublic === false)
+    .map((destination) => ({
+      ...destination,
+      caveat: 'User data sets a proxy, which is not seen to carry this traffic',
+    }));
 }
 
 function weigh<L extends Layer>(layer: L, destination: Destination) {
@@ -118,7 +147,8 @@ function wayRound(open: Path[]): string | undefined {
 
 function gapOf(layer: Layer, destinations: Destination[]): Undecided | undefined {
   for (const { name, paths } of destinations) {
-    if (paths.length === 0) return { undecided: `The path to ${name} could not be worked out.` };
+    if (paths.length === 0)
+      return { undecided: `Where the node finds ${name} is not known, so the path was not followed.` };
     const usual = paths.filter(({ alternative }) => !alternative);
     const gap = usual.flatMap(({ gaps }) => gaps).find(({ layers }) => layers.includes(layer));
     if (gap) return { undecided: `On the way to ${name}: ${gap.reason}` };

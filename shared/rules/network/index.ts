@@ -2,6 +2,7 @@ import type { AnyRule } from '../rule.js';
 import { acl } from './acl.js';
 import { loadBalancerHairpin } from './load-balancer-hairpin.js';
 import { noRoute } from './no-route.js';
+import { proxy } from './proxy.js';
 import { publicCidrs } from './public-cidrs.js';
 import { securityGroup } from './security-group.js';
 import { serviceEndpoint } from './service-endpoint.js';
@@ -14,5 +15,6 @@ export const networkRules: AnyRule[] = [
   publicCidrs,
   vpcDns,
   serviceEndpoint,
+  proxy,
   loadBalancerHairpin,
 ];

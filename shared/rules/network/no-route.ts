@@ -100,11 +100,12 @@ function mend({ obstacle, path, known, suspect }: Blockage<'route'>): FixStep[] 
   }
   if (behind?.isPublic) {
     const gateway = allRoutes(known).find((r) => r.target.startsWith('igw-') && !r.blackhole)?.target;
-    const shared = tableOf(known, suspect.instance.subnetId) === table;
+    // Turning a private subnet's route to an internet gateway would cut off whatever else lives there.
+    const shared = obstacle.fault === 'nat-loop' || tableOf(known, suspect.instance.subnetId) === table;
     const advice = `NAT gateway ${behind.id} must be in a subnet whose default route is an internet gateway.`;
     if (shared)
       return [
-        `${advice} Give ${subnetId} a route table of its own with that route, or make the gateway again in a public subnet.`,
+        `${advice} Make a new gateway in a public subnet and point the private subnets' default routes at it. Do not route ${table.id} to an internet gateway: private instances use it.`,
       ];
     return gateway
       ? [advice, point(cidr, '--gateway-id', gateway)]

@@ -26,6 +26,8 @@ function describe(blockage: Blockage<'endpoint'>): Wording {
     summary,
     evidence,
     fix: fixOf(...steps, afterwards(blockage.destination.stage)),
+    // A private zone of the owner's may point the name at the endpoint.
+    unproven: blockage.obstacle.fault === 'no-private-dns',
     blames: blockage.obstacle.fault === 'closed' ? ['securityGroups', 'subnet'] : ['subnet'],
   };
 }

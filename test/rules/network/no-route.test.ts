@@ -209,3 +209,9 @@ it('is cleared of an image pull only by a sibling that had to pull too', () => {
     );
   expect([verdictBeside(minutesAgo(900)), verdictBeside(minutesAgo(10))]).toEqual(['likely', 'clear']);
 });
+
+it('never offers to turn a private subnet public to mend its NAT gateway', () => {
+  const { fix } = causeOf(noRoute, aVpc(routed({ nat: [aRoute('nat-01')], main: [aRoute('igw-01')] })));
+  expect(fix).toContain('Make a new gateway in a public subnet');
+  expect(fix).not.toContain('--gateway-id');
+});

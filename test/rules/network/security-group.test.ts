@@ -24,6 +24,10 @@ const closed = grouped({ ingress: [] });
 const admits = (rule) => grouped({ ingress: [aPermission({ ...tcp(443), ...rule })] });
 const sends = (rule) => grouped({ egress: [aPermission(rule)] });
 const identityCall = (sourceIp) => ({ trail: [aTrailEvent({ action: 'sts:GetCallerIdentity', sourceIp })] });
+const proxied = (noProxy) => ({
+  ...booted({ usesProxy: true }),
+  userData: { proxies: [{ user: 'kubelet', noProxy }] },
+});
 const selfRun = aSuspect({ cluster: aCluster({ flavour: 'cluster-api' }) });
 const withExtraGroup = {
   securityGroups: [
@@ -81,6 +85,8 @@ it.each([
     notReady('Unknown'),
   ],
   ['it is closed, yet the kubelet still reports', closed, 'clear', notReady()],
+  ['it is closed, and the kubelet bypasses its proxy', { ...closed, ...proxied(['.eks.amazonaws.com']) }, 'likely'],
+  ['it is closed, and the kubelet may use its proxy', { ...closed, ...proxied(undefined) }, 'unchecked'],
   ['the node may send nothing', grouped({ egress: [] }), 'confirmed'],
   ['it may send only within the VPC', sends({ cidrs: ['10.0.0.0/16'] }), 'confirmed'],
   [

@@ -55,7 +55,7 @@ it.each([
   ],
   ['the VPC uses no endpoints', isolated, 'clear'],
   ['the endpoint has failed', { ...isolated, ...having(anEndpoint('ec2', { state: 'failed' })) }, 'confirmed'],
-  ['its private DNS is off', { ...isolated, ...having(anEndpoint('ec2', { privateDns: false })) }, 'confirmed'],
+  ['its private DNS is off', { ...isolated, ...having(anEndpoint('ec2', { privateDns: false })) }, 'likely'],
   ['it is closed, beside a NAT gateway', { ...shut, ...having('ec2') }, 'confirmed'],
   ['it is closed, but captures nothing', { ...shut, ...having(anEndpoint('ec2', { privateDns: false })) }, 'clear'],
   ['a closed endpoint is for another service', { ...shut, ...having('sts', 'ecr.api') }, 'clear'],
