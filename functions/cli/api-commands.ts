@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { InputError } from '../../shared/model/errors.js';
 import { parseId, parseMinutes, timeParser, wholeNumberParser } from './api/arguments.js';
 import { withApiOptions } from './deployment.js';
 
@@ -80,8 +81,13 @@ function addSilence(program: Command): void {
   withFindingOptions(silence)
     .option('--group <name>', 'in node groups or pools of this name')
     .option('--team <name>', "in this team's clusters");
+  // Commander hands a parent's options to its subcommands too, where these would be ignored without a word.
+  const onlyForNew = [...silence.options];
+  silence.hook('preSubcommand', (_, subcommand) => {
+    const given = onlyForNew.find((option) => silence.getOptionValue(option.attributeName()) !== undefined);
+    if (given) throw new InputError(`\`rollcall silence ${subcommand.name()}\` takes no ${given.long}.`);
+  });
   withListOptions(silence)
-    .configureHelp({ showGlobalOptions: true })
     .addHelpText(
       'after',
       examples(
@@ -92,14 +98,12 @@ function addSilence(program: Command): void {
       ),
     )
     .action(async (id, options) => (await load()).silence(id, options));
-  silence
-    .command('list')
+  withListOptions(silence.command('list'))
     .description('List the active silences')
     .option('--all', 'also those that ended in the last 30 days')
     .addHelpText('after', examples('silence list --all --json'))
     .action(async (_, command) => (await load()).listSilences(command.optsWithGlobals()));
-  silence
-    .command('end')
+  withListOptions(silence.command('end'))
     .description('End a silence now')
     .argument('<silence-id>', 'from `rollcall silence list`', parseId)
     .addHelpText('after', examples('silence end s-0123456789ab'))

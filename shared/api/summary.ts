@@ -1,4 +1,4 @@
-import { type Finding, isFirm } from '../model/finding.js';
+import { bySeverity, type Finding, isFirm } from '../model/finding.js';
 import type { ListedFinding } from '../model/listed-finding.js';
 import { HOUR_MS, iso, MINUTE_MS } from '../model/time.js';
 import { getFinding, readStretch } from '../store/finding-queries.js';
@@ -11,7 +11,7 @@ import { readSilencer } from './silences.js';
 import { currentSpan, earlierSpans, overlaps, type Span } from './spans.js';
 
 const MAX_STEPS = 48;
-const STEP_CHOICES_MINUTES = [5, 15, 30, 60, 120, 240, 360, 720, 1440];
+const STEP_CHOICES_MINUTES = [2, 5, 10, 15, 30, 60, 120, 240, 360, 720, 1440];
 const LONGEST_STEP_MINUTES = 2880;
 
 async function readUpToBound(table: Table, status: Finding['status']) {
@@ -100,7 +100,7 @@ export async function summarise(table: Table, hours: number): Promise<Summary> {
       const { account, region, cluster } = findings[0];
       return { account, region, cluster, ...countsOf(findings) };
     }),
-    causes: grouped(open.findings, (finding) => finding.causes.find(isFirm)?.rule ?? null)
+    causes: grouped(open.findings.toSorted(bySeverity), (finding) => finding.causes.find(isFirm)?.rule ?? null)
       .map(([rule, findings]) => ({ rule, findings: findings.length, clusters: byCluster(findings).length }))
       .sort((a, b) => b.clusters - a.clusters || b.findings - a.findings),
     coverage,

@@ -37,11 +37,12 @@ it('counts open findings by severity, cluster and firm cause', async () => {
 
 it('counts a finding in each step of each of its episodes, and not between them', async () => {
   await api.save(reopened(resolved(aFindingFrom(48), 37), 9), resolved(aFindingFrom(900, { severity: 'info' }), 52));
-  const { trend } = await api.get('/summary', { hours: 1 });
+  const { trend } = await api.get('/summary', { hours: 4 });
   expect(trend.truncated).toBe(false);
-  expect(trend.steps[0]).toMatchObject({ from: '2026-11-03T11:05:00Z', to: '2026-11-03T11:10:00Z' });
-  expect(trend.steps.map(({ critical }) => critical).join('')).toBe('011100000111');
-  expect(trend.steps.map(({ info }) => info).join('')).toBe('100000000000');
+  const lastHour = trend.steps.slice(-12);
+  expect(lastHour[0]).toMatchObject({ from: '2026-11-03T11:05:00Z', to: '2026-11-03T11:10:00Z' });
+  expect(lastHour.map(({ critical }) => critical).join('')).toBe('011100000111');
+  expect(lastHour.map(({ info }) => info).join('')).toBe('100000000000');
 });
 
 const six = [1, 2, 3, 4, 5, 6].map((minutes) => aFindingFrom(minutes));

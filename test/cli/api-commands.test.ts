@@ -150,6 +150,7 @@ it.each([
   ['silence f-10 --reason x', 'Say how long'],
   ['silence f-10 --for 4h', 'Say why'],
   ['silence f-10 --for 4 --reason x', 'Give a length such as 30m'],
+  ['silence list --cluster shop', 'takes no --cluster'],
   ['rules no/such', 'There is no rule'],
   ['ui --port 70000', 'from 0 to 65535'],
   ['ui --sample --fleet x.json', 'cannot be used with'],

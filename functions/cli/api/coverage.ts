@@ -1,6 +1,7 @@
 import { COVERAGE_STATES, type CoverageRow, type SweepAnswer } from '../../../shared/api/answers.js';
 import { collect } from '../../../shared/api/client.js';
 import { allPrintable, printable } from '../../../shared/render/printable.js';
+import { field, fixField, prose } from '../../../shared/render/terminal-text.js';
 import { listOf } from '../../../shared/text/words.js';
 import { type ApiOptions, connectApi } from '../deployment.js';
 import { terminalStyle } from '../terminal.js';
@@ -49,14 +50,18 @@ const LISTING: Omit<Listing<CoverageRow>, 'empty'> = {
 
 /** Rows with the same advice share it: one missing role can blind seventeen regions. */
 function printAdvice(rows: CoverageRow[]): void {
+  const style = terminalStyle();
   const places = new Map<string, string[]>();
   for (const { account, accountName, region, cluster, detail, undetectable, fix } of allPrintable(rows)) {
-    const advice = [detail, undetectable && `Not detected: ${undetectable}`, fix].filter(Boolean).join('\n');
+    const advice = [
+      ...field('Why', prose(detail, style), style),
+      ...field('Not seen', prose(undetectable, style), style),
+      ...fixField(fix, style),
+    ].join('\n');
     const place = [accountName ?? account, region, cluster].filter(Boolean).join('/');
     if (advice) places.set(advice, [...(places.get(advice) ?? []), place]);
   }
-  const { bold } = terminalStyle().colors;
-  for (const [advice, where] of places) console.log(`\n${bold(listOf(where))}\n${advice.replace(/^/gm, '  ')}`);
+  for (const [advice, where] of places) console.log(`\n${style.colors.bold(listOf(where))}\n${advice}`);
 }
 
 export async function coverage(options: CoverageOptions): Promise<void> {

@@ -37,7 +37,10 @@ const listing = (now: number): Omit<Listing<FindingRow>, 'empty'> => ({
     { title: 'CLUSTER', text: (f) => f.cluster },
     { title: 'GROUP', text: (f) => f.group },
     { title: 'KIND', text: (f) => f.kind },
-    { title: 'JOINED', text: (f) => `${f.impact.joined}/${f.impact.expected}` },
+    {
+      title: 'JOINED',
+      text: ({ impact: { joined, expected } }) => (joined < expected ? `${joined}/${expected}` : undefined),
+    },
     { title: 'CAUSE', text: causeOf },
   ],
   csv: {

@@ -6,7 +6,7 @@ import {
   type StageResult,
 } from '../../../../shared/model/finding.js';
 import { count } from '../../../../shared/text/words.js';
-import { Card, Fix, Table } from './parts.js';
+import { Card, Fix } from './parts.js';
 import { utc } from './words.js';
 
 const STAGE_WORDS: Record<StageResult['status'], [mark: string, text: string]> = {
@@ -15,6 +15,15 @@ const STAGE_WORDS: Record<StageResult['status'], [mark: string, text: string]> =
   unknown: ['?', 'unknown'],
   'not-reached': ['', 'not reached'],
 };
+
+function Furthest({ stages }: { stages: StageResult[] }) {
+  const furthest = stages.findLast(({ status, detail }) => status === 'passed' && detail);
+  return furthest ? (
+    <small class="below">
+      {STAGE_TITLES[furthest.stage]}: {furthest.detail}
+    </small>
+  ) : null;
+}
 
 /** Instances that got equally far share one row. */
 export function Boots({ boots }: Pick<Finding, 'boots'>) {
@@ -39,6 +48,7 @@ export function Boots({ boots }: Pick<Finding, 'boots'>) {
               </li>
             ))}
           </ol>
+          <Furthest stages={stages} />
         </div>
       ))}
     </Card>
@@ -86,19 +96,13 @@ export function Causes({ finding }: { finding: Finding }) {
 export const Changes = ({ changes: { baseline, differences, events, updates } }: Pick<Finding, 'changes'>) => (
   <Card title="What changed" aside={baseline && <small>against {baseline.instance}, the last to join</small>}>
     {differences.length + events.length + updates.length === 0 && <p class="muted">No change was found.</p>}
-    {differences.length > 0 && (
-      <Table titles={['Setting', 'Before', 'After']}>
-        {differences.map(({ setting, before, after }) => (
-          <tr key={setting}>
-            <td>{setting}</td>
-            <td>{before}</td>
-            <td>
-              <b>{after}</b>
-            </td>
-          </tr>
-        ))}
-      </Table>
-    )}
+    {differences.map(({ setting, before, after }) => (
+      <div key={setting} class="difference">
+        <small>{setting}</small>
+        <del>{before}</del>
+        <ins>{after}</ins>
+      </div>
+    ))}
     {updates.map((update) => (
       <p key={update}>In progress: {update}</p>
     ))}

@@ -20,11 +20,7 @@ function Instances({ finding: { instances, instanceCount } }: Props) {
   return (
     <Card
       title="Instances"
-      aside={
-        <small>
-          {shown.length} of {instanceCount}
-        </small>
-      }
+      aside={<small>{shown.length < instanceCount && `${shown.length} of ${instanceCount}`}</small>}
     >
       <Table titles={['Instance', 'State', 'Launched', 'Type', 'AMI', 'Subnet']}>
         {shown.map(({ id, node, state, launchedAt, type, ami, subnet }) => (
@@ -59,7 +55,7 @@ function Facts({ finding }: Props) {
     Account: accountName ? `${accountName} (${account})` : account,
     Region: region,
     Team: finding.team,
-    Impact: impact.expected > 0 && `${impact.joined} of ${impact.expected} joined`,
+    Impact: impact.joined < impact.expected && `${impact.joined} of ${impact.expected} joined`,
     Began: <Ago time={finding.failingSince} />,
     Opened: <Ago time={finding.openedAt} />,
     Resolved: finding.resolvedAt && <Ago time={finding.resolvedAt} />,
@@ -102,7 +98,6 @@ const History = ({ finding: { id, history, episodes } }: Props) => (
 
 function Finding({ finding }: Props) {
   const { id, status, resolution, silencedBy, episode, latestEpisode, timeline } = finding;
-  const hasSeveral = new Set(timeline.flatMap(({ instance }) => instance ?? [])).size > 1;
   return (
     <>
       <div>
@@ -133,7 +128,7 @@ function Finding({ finding }: Props) {
               entries={timeline.map(({ at, text, source, instance }) => ({
                 at,
                 text,
-                note: hasSeveral && instance ? `${source} · ${instance}` : source,
+                note: instance && !text.includes(instance) ? `${source} · ${instance}` : source,
               }))}
             />
           </Card>

@@ -70,7 +70,7 @@ function Row({ finding }: { finding: FindingRow }) {
       <span class="when">
         {resolution
           ? RESOLUTION_TEXTS[resolution]
-          : impact.expected > 0 && `${impact.joined} of ${impact.expected} joined`}
+          : impact.joined < impact.expected && `${impact.joined} of ${impact.expected} joined`}
         <small>
           {resolvedAt ? 'resolved' : 'opened'} <Ago time={resolvedAt ?? finding.openedAt} />
         </small>
