@@ -1,0 +1,165 @@
+import type { Alert } from '../../shared/model/alert.js';
+import type { Finding } from '../../shared/model/finding.js';
+import type { ScopeRecord } from '../../shared/model/schedule.js';
+import { type Clock, MINUTE_MS } from '../../shared/model/time.js';
+import type { Run } from './platform.js';
+import type { Incident } from './truth.js';
+
+export const GUARANTEES = {
+  accuracy: 'No finding opens for a healthy machine, and none resolves on missing evidence',
+  delivery:
+    'Every real incident is stored and alerted, with a duplicate only after a crash or a failed publish or record',
+  isolation: 'One bad account or cluster delays no other',
+};
+
+export interface Violation {
+  guarantee: keyof typeof GUARANTEES;
+  text: string;
+}
+
+/** The schedule's 5 minutes, and one for a sweep that outlasts its tick. */
+const SWEEP_GAP_MS = 6 * MINUTE_MS;
+/** Grace, a sweep's wait, and the slowest sweep. */
+const STORED_WITHIN_MS = 5 * MINUTE_MS + SWEEP_GAP_MS + 2 * MINUTE_MS;
+/** A second sighting, the wait between additions to an incident, and notify's tick. */
+const ALERTED_WITHIN_MS = SWEEP_GAP_MS + 10 * MINUTE_MS + 2 * MINUTE_MS;
+/** A sweep may save what it read this long ago. */
+const STALE_READ_MS = 2 * MINUTE_MS;
+
+const nameOf = ({ story, group }: Incident) => `"${story}" in ${group.cluster.name}/${group.name}`;
+
+/** Sees each write and each message as it happens, and holds them against the truth. */
+export class Judge {
+  readonly violations: Violation[] = [];
+  readonly #stored = new Map<Incident, { finding: Finding; at: number }>();
+  readonly #published: { alert: Alert; run: Run; at: number }[] = [];
+  /** When the witness cluster's whole roll was taken. */
+  readonly #rolls: number[] = [];
+  readonly #startedAt: number;
+
+  constructor(
+    readonly clock: Clock,
+    readonly incidents: readonly Incident[],
+    /** The cluster that has no fault of its own, and a bad neighbour in its account. */
+    readonly witness: string,
+  ) {
+    this.#startedAt = clock.now();
+  }
+
+  get counts() {
+    return { incidents: this.incidents.length, findings: this.#stored.size, messages: this.#published.length };
+  }
+
+  /** Minutes into the run. */
+  minute = (at = this.clock.now()) => ((at - this.#startedAt) / MINUTE_MS).toFixed(1);
+
+  #fail(guarantee: Violation['guarantee'], text: string): void {
+    if (!this.violations.some((known) => known.text === text)) this.violations.push({ guarantee, text });
+  }
+
+  sawFinding(finding: Finding): void {
+    const { cluster, group, kind, status, episode } = finding;
+    const incident = this.incidents.find(
+      (one) => one.group.cluster.name === cluster && one.group.name === group && one.kind === kind,
+    );
+    if (!incident) {
+      this.#fail('accuracy', `${kind} opened in ${cluster}/${group}, which has no such trouble`);
+      return;
+    }
+    const now = this.clock.now();
+    const before = this.#stored.get(incident);
+    this.#stored.set(incident, { finding, at: before?.at ?? now });
+
+    for (const { id } of finding.instances.filter((instance) => !incident.victims.has(instance.id)))
+      this.#fail('accuracy', `The finding for ${nameOf(incident)} names ${id}, which is healthy`);
+    if (status === 'resolved' && incident.endedAt === undefined)
+      this.#fail(
+        'accuracy',
+        `${nameOf(incident)} was resolved as ${finding.resolution} at minute ${this.minute()}, while it went on`,
+      );
+    if (episode !== before?.finding.episode && now - (incident.endedAt ?? now) > STALE_READ_MS)
+      this.#fail(
+        'accuracy',
+        `${nameOf(incident)} opened at minute ${this.minute()}, and was mended at ${this.minute(incident.endedAt)}`,
+      );
+  }
+
+  sawScope({ coverage = [] }: ScopeRecord): void {
+    if (coverage.some(({ cluster, status }) => cluster === this.witness && status === 'full'))
+      this.#rolls.push(this.clock.now());
+  }
+
+  sawFailure(text: string): void {
+    this.#fail('delivery', text);
+  }
+
+  sawMessage(alert: Alert, run: Run): void {
+    this.#published.push({ alert, run, at: this.clock.now() });
+  }
+
+  /** Once the faults have stopped and there has been time to catch up. */
+  conclude(runs: readonly Run[]): void {
+    for (const incident of this.incidents) this.#checkDelivered(incident);
+    this.#checkDuplicates();
+    this.#checkWitness(runs);
+  }
+
+  #firstAlertAt(finding: Finding): number | undefined {
+    return this.#published.find(({ alert }) => alert.findings.some(({ id }) => id === finding.id))?.at;
+  }
+
+  #checkDelivered(incident: Incident): void {
+    const finding = this.#stored.get(incident)?.finding;
+    const goesOn = incident.endedAt === undefined;
+    if (goesOn && finding?.status !== 'open') this.#fail('delivery', `${nameOf(incident)} has no open finding`);
+    if (!finding) return;
+    if (!goesOn && finding.status === 'open') this.#fail('delivery', `${nameOf(incident)} is mended, and still open`);
+    // These two kinds are told only once a second sweep has seen them.
+    const isOwed = goesOn || finding.sightings > 1 || !['left-cluster', 'stale-node'].includes(finding.kind);
+    if (isOwed && this.#firstAlertAt(finding) === undefined)
+      this.#fail('delivery', `${nameOf(incident)} was never alerted`);
+  }
+
+  /** The same message again, or the same news of a finding under another key. */
+  #checkDuplicates(): void {
+    const lastTold = new Map<string, Run>();
+    for (const { alert, run } of this.#published) {
+      const news =
+        alert.type === 'opened' || alert.type === 'resolved'
+          ? alert.findings.filter(({ kind }) => this.incidents.some((one) => one.kind === kind))
+          : [];
+      for (const key of [alert.dedupKey, ...news.map(({ id }) => `${alert.type} ${id}`)]) {
+        const earlier = lastTold.get(key);
+        if (earlier && !earlier.faults.some(({ at }) => at >= earlier.firstPublishAt))
+          this.#fail('delivery', `"${alert.title}" (${alert.type}) was sent again with no fault to excuse it`);
+        lastTold.set(key, run);
+      }
+    }
+  }
+
+  /** Rollcall's own faults hold everyone up, so each minute that they cost is allowed for. Other accounts' cost nothing. */
+  #checkWitness(runs: readonly Run[]): void {
+    const isLate = (from: number, to: number, limitMs: number, name: Run['name']) =>
+      to - from >
+      limitMs +
+        MINUTE_MS *
+          (name === 'notify' ? 2 : 1) *
+          runs.filter((run) => run.name === name && run.faults.some(({ at }) => at >= from - MINUTE_MS && at <= to))
+            .length;
+    const end = this.clock.now();
+    [this.#startedAt, ...this.#rolls].forEach((from, index) => {
+      const to = this.#rolls[index] ?? end;
+      if (isLate(from, to, SWEEP_GAP_MS + MINUTE_MS, 'dispatch'))
+        this.#fail('isolation', `${this.witness} was not swept from minute ${this.minute(from)} to ${this.minute(to)}`);
+    });
+    for (const incident of this.incidents.filter(({ group }) => group.cluster.name === this.witness)) {
+      const stored = this.#stored.get(incident);
+      const { startedAt, endedAt = end } = incident;
+      if (isLate(startedAt, stored?.at ?? endedAt, STORED_WITHIN_MS, 'dispatch'))
+        this.#fail('isolation', `${nameOf(incident)} was stored late`);
+      const alertedAt = stored && this.#firstAlertAt(stored.finding);
+      if (alertedAt && alertedAt < endedAt && isLate(stored.at, alertedAt, ALERTED_WITHIN_MS, 'notify'))
+        this.#fail('isolation', `${nameOf(incident)} was alerted late`);
+    }
+  }
+}

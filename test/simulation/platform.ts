@@ -1,0 +1,194 @@
+import { DynamoDBDocumentClient, GetCommand } from '@aws-sdk/lib-dynamodb';
+import { createHandler as createAudit } from '../../functions/audit/handler.js';
+import { createHandler as createDispatch } from '../../functions/dispatch/handler.js';
+import { FifoQueue, type QueuedMessage } from '../../functions/local/fifo-queue.js';
+import {
+  contextOf,
+  type FunctionName,
+  queueEventOf,
+  silentObservers,
+  TIMEOUTS_MS,
+} from '../../functions/local/invocation.js';
+import { createHandler as createNotify } from '../../functions/notify/handler.js';
+import { CallError, messageOf } from '../../shared/model/errors.js';
+import { MINUTE_MS, SECOND_MS } from '../../shared/model/time.js';
+import type { Chance } from './chance.js';
+import type { Judge } from './judge.js';
+import { actionOf, isRead, type openQuickTable } from './table.js';
+import type { VirtualTime } from './virtual-time.js';
+
+// Lambda, EventBridge, SQS, DynamoDB and SNS, with the faults that each can have.
+
+export const EFFECT_FAULTS = ['crash before', 'crash after', 'refusal of', 'timeout after'] as const;
+export const DELIVERY_FAULTS = ['duplicate message', 'late message', 'overlapping notify'] as const;
+
+/** One invocation of a function. */
+export interface Run {
+  name: FunctionName;
+  /** Those of the platform. */
+  faults: { fault: string; at: number }[];
+  firstPublishAt: number;
+  isDead: boolean;
+}
+
+export interface PlatformOptions {
+  time: VirtualTime;
+  chance: Chance;
+  judge: Judge;
+  table: ReturnType<typeof openQuickTable>;
+  /** The world, `home` and `settings`. */
+  ports: object;
+  /** How likely a fault is just now, in a sweep of this account or, without one, in dispatch or notify. */
+  risk(account?: string): number;
+  injected(fault: string): void;
+  trace(text: string): void;
+}
+
+const TABLE_ROUND_TRIP_MS = 8;
+
+export class Platform {
+  readonly runs: Run[] = [];
+  readonly #queue: FifoQueue;
+  readonly #observers = silentObservers();
+
+  constructor(readonly options: PlatformOptions) {
+    this.#queue = new FifoQueue(options.time);
+  }
+
+  /** Starts the two schedules. EventBridge keeps no particular second of the minute. */
+  start(): void {
+    const { time, chance, risk, injected } = this.options;
+    const eachMinute = (run: () => void) => {
+      const again = () => {
+        run();
+        time.after(MINUTE_MS, again);
+      };
+      time.after(chance.between(0, 59) * SECOND_MS, again);
+    };
+    eachMinute(() => this.#dispatch());
+    eachMinute(() => {
+      this.#notify();
+      if (!chance.happens(risk())) return;
+      injected('overlapping notify');
+      time.after(chance.between(0, 100), () => this.#notify());
+    });
+  }
+
+  #dispatch(): void {
+    this.#invoke('dispatch', undefined, (ports, effect) => {
+      const enqueue = (jobs) => effect('enqueue', () => this.#queue.enqueue(jobs).finally(() => this.#poll()));
+      return createDispatch({ ...ports, enqueue });
+    });
+    // Messages whose visibility has run out.
+    this.#poll();
+  }
+
+  #notify(): void {
+    const { judge, trace } = this.options;
+    this.#invoke('notify', undefined, (ports, effect, run) => {
+      const publish = (message) =>
+        effect('publish', async () => {
+          const alert = JSON.parse(message.json);
+          trace(`published ${alert.type}: ${alert.title} [${alert.findings.map(({ id }) => id)}]`);
+          run.firstPublishAt = Math.min(run.firstPublishAt, this.options.time.now());
+          judge.sawMessage(alert, run);
+        });
+      return createNotify({ ...ports, publish });
+    });
+  }
+
+  #poll(): void {
+    const { time, chance, risk, injected } = this.options;
+    for (const message of this.#queue.receive()) {
+      const { account } = JSON.parse(message.body).scope;
+      if (chance.happens(risk(account))) {
+        // Outside the group's order: beside the original, or after later sweeps.
+        injected('duplicate message');
+        time.after(chance.oneOf([0, 1, 300, 900]) * SECOND_MS, () => this.#audit(message, account));
+      }
+      if (chance.happens(risk(account) / 2)) {
+        injected('late message');
+        this.#queue.delete(message);
+        time.after(chance.between(1, 14) * MINUTE_MS, () => this.#audit(message, account));
+        continue;
+      }
+      this.#audit(message, account).then((succeeded) => {
+        if (!succeeded) return;
+        this.#queue.delete(message);
+        this.#poll();
+      });
+    }
+  }
+
+  #audit({ body }: QueuedMessage, account: string): Promise<boolean> {
+    return this.#invoke('audit', account, createAudit, queueEventOf(body));
+  }
+
+  /** Says whether it succeeded. A crashed function runs on here, but nothing that it does has an effect any more. */
+  async #invoke(name: FunctionName, account: string | undefined, create, event = {}): Promise<boolean> {
+    const { time, chance, judge, table, ports, risk, injected, trace } = this.options;
+    const run: Run = { name, faults: [], firstPublishAt: Infinity, isDead: false };
+    const label = `${name} ${account ?? ''}`.trim();
+    this.runs.push(run);
+    const suffer = (fault: string, isFatal: boolean) => {
+      run.faults.push({ fault, at: time.now() });
+      run.isDead = isFatal;
+      trace(`${label}: ${fault}`);
+    };
+
+    async function effect(what: string, perform: () => Promise<unknown>) {
+      await time.sleep(TABLE_ROUND_TRIP_MS);
+      if (run.isDead) throw new Error('Crashed.');
+      // Publishes are few, and the likeliest place for a loss or a duplicate.
+      const isFaulty = chance.happens(risk(account) * ({ read: 0.2, publish: 3 }[what] ?? 1));
+      const fault = isFaulty ? (what === 'read' ? 'refusal of' : chance.oneOf(EFFECT_FAULTS)) : undefined;
+      const result =
+        fault === 'crash before' || fault === 'refusal of'
+          ? undefined
+          : await perform().catch((error) => (fault ? undefined : Promise.reject(error)));
+      if (!fault) return result;
+      injected(`${fault} ${what} in ${name}`);
+      suffer(`${fault} ${what}`, fault.startsWith('crash'));
+      throw new CallError(what, fault === 'refusal of' ? 'throttled' : 'unreachable', `Injected ${fault} ${what}.`);
+    }
+
+    const send = (command) =>
+      effect(isRead(command) ? 'read' : 'write', () => time.instantly(() => this.#apply(command, name)));
+    const documents = Object.assign(Object.create(DynamoDBDocumentClient.prototype), { send });
+    const handler = create(
+      { ...ports, ...this.#observers, table: { name: table.name, clock: time, documents } },
+      effect,
+      run,
+    );
+    const timer = time.after(TIMEOUTS_MS[name], () => run.isDead || suffer('out of time', true));
+    try {
+      await handler(event, contextOf(name, time));
+      return !run.isDead;
+    } catch (error) {
+      if (run.faults.length === 0)
+        judge.sawFailure(`${label} failed with no fault of the platform: ${messageOf(error)}`);
+      return false;
+    } finally {
+      time.cancel(timer);
+    }
+  }
+
+  /** Shows the judge each item that audit writes, as it is stored. */
+  async #apply(command, name: FunctionName) {
+    const { table, judge, trace } = this.options;
+    const answer = await table.send(command);
+    const { Key } = command.input;
+    if (name !== 'audit' || actionOf(command) !== 'updateItem') return answer;
+    if (Key.pk !== 'scopes' && !(Key.pk.startsWith('finding#') && Key.sk === 'current')) return answer;
+    const { Item: item } = await table.send(new GetCommand({ TableName: table.name, Key }));
+    if (item.finding) {
+      const { id, kind, cluster, group, status, resolution = '', instances } = item.finding;
+      trace(`stored ${id} ${kind} ${cluster}/${group} ${status} ${resolution} [${instances.map((one) => one.id)}]`);
+      judge.sawFinding(item.finding);
+    } else {
+      trace(`swept ${Key.sk}: ${item.coverage?.map((row) => `${row.cluster ?? ''} ${row.status}`).join(', ')}`);
+      judge.sawScope(item);
+    }
+    return answer;
+  }
+}
