@@ -7,8 +7,17 @@ export interface Pattern extends Pick<ConsoleLine, 'topic'> {
   stops?: true;
 }
 
-/** The first line of a boot. A line from the firmware, the kernel or the launch agent will do. */
-export const BOOT_START = /\bLinux version \d|Amazon EC2Launch.* (started|v\d)|^Booting [`']|Welcome to Bottlerocket/;
+/** What came before these is history: an earlier boot, or a script that went on to start the bootstrapper. */
+export const FRESH_START =
+  /\bLinux version \d|Amazon EC2Launch.* (started|v\d)|^Booting [`']|Welcome to Bottlerocket|\[eks-bootstrap\] INFO: starting/;
+
+export const SCRIPT_FAILED = /Exited with error on line|Failed running \/var\/lib\/cloud/;
+
+/** Any tool's complaint, which counts only on the line just before a script fails. */
+export const LAST_WORDS: Pattern = {
+  sign: 'specific-failure',
+  match: /\b(error|fatal|failed|cannot|can't|could not|unable to|denied|not found|no such|invalid)\b|\bE: /i,
+};
 
 /** Seen on healthy boots. A line of `set -x` is a command, not its result, and is where secrets show. */
 export const HARMLESS =
@@ -95,8 +104,8 @@ export const PATTERNS: Pattern[] = [
   {
     sign: 'failed',
     match: new RegExp(
-      `(Failed to start|Dependency failed for) .{0,80}(${UNITS})|Exited with error on line|Exhausted retries while describing|` +
-        'Command failed|Failed running /var/lib/cloud|Failed to run module scripts.user|Running module scripts.user .{0,200}failed',
+      `(Failed to start|Dependency failed for) .{0,80}(${UNITS})|${SCRIPT_FAILED.source}|Exhausted retries while describing|` +
+        'Command failed|Failed to run module scripts.user|Running module scripts.user .{0,200}failed',
       'i',
     ),
     stops: true,

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { ConsoleLine } from '../model/evidence/boot.js';
 import { excerpt, redact } from '../text/redact.js';
-import { BOOT_START, HARMLESS, PATTERNS, type Pattern } from './console-patterns.js';
+import { FRESH_START, HARMLESS, LAST_WORDS, PATTERNS, type Pattern, SCRIPT_FAILED } from './console-patterns.js';
 
 const MAX_LINES = 12;
 const MAX_LINE_CHARS = 500;
@@ -28,11 +28,12 @@ function latestBoot(text: string): Match[] {
   const lines = redact(stripVTControlCharacters(text))
     .split(/[\r\n]+/)
     .map((line) => line.slice(0, MAX_SCANNED_CHARS))
-    .filter((line) => line.trim());
+    .filter((line) => line.trim() && !HARMLESS.test(line));
   const boots: Match[][] = [[]];
   for (const [i, line] of lines.entries()) {
-    if (BOOT_START.test(line)) boots.push([]);
-    const pattern = HARMLESS.test(line) ? undefined : PATTERNS.find(({ match }) => match.test(line));
+    if (FRESH_START.test(line)) boots.push([]);
+    const candidates = SCRIPT_FAILED.test(lines[i + 1] ?? '') ? [...PATTERNS, LAST_WORDS] : PATTERNS;
+    const pattern = candidates.find(({ match }) => match.test(line));
     if (pattern) boots.at(-1)?.push({ pattern, text: textOf(line, pattern), last: i === lines.length - 1 });
   }
   return boots.at(-1) ?? [];
@@ -58,6 +59,6 @@ export function parseConsole(text: string): ConsoleLine[] {
   // Retries repeat a line with other times and counts. The last of each stands for them all.
   const shapeOf = (line: ConsoleLine) => line.text.replace(/\d+/g, '0');
   const lastOfShape = new Map(lines.map((line) => [shapeOf(line), line]));
-  const distinct = lines.filter((line) => lastOfShape.get(shapeOf(line)) === line);
+  const distinct = lines.filter((line) => SCRIPT_FAILED.test(line.text) || lastOfShape.get(shapeOf(line)) === line);
   return distinct.filter((line, i) => line.sign === 'finished' || i >= distinct.length - MAX_LINES);
 }

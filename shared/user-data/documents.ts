@@ -1,4 +1,5 @@
-import { LineCounter, parseAllDocuments } from 'yaml';
+import { Lexer, LineCounter, Parser, parseAllDocuments } from 'yaml';
+import { MAX_NESTING, tooDeep } from './host.js';
 
 export type Table = Record<string, unknown>;
 
@@ -23,11 +24,20 @@ export function entriesAt(value: unknown, ...path: string[]): [string, unknown][
   return isTable(found) ? Object.entries(found) : [];
 }
 
+function refuseDeepNesting(text: string): void {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > MAX_NESTING) throw tooDeep();
+  }
+}
+
 /**
  * Reads YAML or JSON as Go and Python do: version 1.1, and the last of two equal keys wins. An error is given by its
  * place and kind alone, because the parser's message quotes the source.
  */
 export function readYaml(text: string): { documents: unknown[]; error?: string } {
+  refuseDeepNesting(text);
   const lineCounter = new LineCounter();
   const options = { version: '1.1', uniqueKeys: false, prettyErrors: false, logLevel: 'silent', lineCounter } as const;
   const parsed = parseAllDocuments(text, options);

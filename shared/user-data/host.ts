@@ -2,6 +2,8 @@ import type { Bootstrap, ProxySetting, UserDataFault } from '../model/evidence/b
 
 /** EC2 takes 16 KB of user data, which honest gzip unpacks to some 100 KB. */
 export const MAX_UNPACKED_BYTES = 512 * 1024;
+/** Parsers recurse, and running out of stack in the wrong place ends the process. */
+export const MAX_NESTING = 100;
 const MAX_STEPS = 20_000;
 
 /** The machine as its user data would leave it. It holds raw text, and never leaves the reader. */
@@ -39,6 +41,8 @@ export const newHost = (): Host => ({
 
 /** The user data is not read at all. The message is shown to the user. */
 export class Refusal extends Error {}
+
+export const tooDeep = (): Refusal => new Refusal('User data is too deeply nested to follow.');
 
 /** Charges a step for each piece of syntax, and for each 4 KB of text that it handles. */
 export function spend(host: Host, steps: number, chars = 0): void {

@@ -5,7 +5,7 @@ import { optionsOf, readKubeletArgs, unitWords } from './kubelet-args.js';
 import { isKnown, UNKNOWN } from './unknown.js';
 
 const MAX_VALUE_CHARS = 16_384;
-const WORD = /(?:"(?:`.|[^"`])*"|'[^']*'|[^\s"']+)+/g;
+const WORD = /(?:"(?:`.?|[^"`])*"?|'[^']*'?|[^\s"']+)+/g;
 const ASSIGNMENT = /^(?:\[\w+\] *)?\$([\w:]+) *(\+?)= *(.*)/;
 const MACHINE_VARIABLE = /SetEnvironmentVariable\( *["'](\w+)["'] *, *("[^"]*"|'[^']*'|[^,]*), *[^,]*Machine/i;
 /** Commands that cannot make the machine a node. */
@@ -23,7 +23,7 @@ function expand(word: string, variables: ReadonlyMap<string, string>): string {
     });
   if (/^[(@[]/.test(word)) return UNKNOWN;
   const value = word.replace(
-    /"((?:`.|[^"`])*)"|'([^']*)'|([^"']+)/g,
+    /"((?:`.?|[^"`])*)"?|'([^']*)'?|([^"']+)/g,
     (_, double?: string, single?: string, bare?: string) => single ?? interpolate(double ?? bare ?? ''),
   );
   return value.length > MAX_VALUE_CHARS ? UNKNOWN : value;

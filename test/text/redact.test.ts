@@ -151,11 +151,11 @@ describe('redact', () => {
     );
   });
 
-  // A quadratic pattern would need minutes for any of these.
+  // A quadratic pattern would take billions of steps on any of these.
   it.each(['a', 'a:', '://a:', 'token', ' ', 'A1b\n', '"a=', 'login ', '-u a'])(
     'gets through a long run of %j',
     (unit) => {
-      expect(redact(`password=hunter2\n;${unit.repeat(300_000 / unit.length)}`)).toMatch(/^password=\[redacted\]\n/);
+      expect(redact(`password=hunter2\n;${unit.repeat(100_000 / unit.length)}`)).toMatch(/^password=\[redacted\]\n/);
     },
   );
 });

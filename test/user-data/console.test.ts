@@ -7,6 +7,7 @@ import { NODEADM_FAILED, NODEADM_FINISHED } from '../support/user-data.js';
 const EXITED = '[   14.2] cloud-init[2301]: Exited with error on line 312';
 const MAX_PODS = "No entry for type 'c7a.large' in /etc/eks/eni-max-pods.txt";
 const CURL = 'curl: (22) The requested URL returned error: 404 for https://svc:hunter2@repo.example';
+const COMPLAINT = 'mkfs.xfs: cannot open /dev/nvme1n1';
 const BOOT = '[    0.000000] Linux version 6.1.0';
 
 const SIGNS = [
@@ -63,6 +64,16 @@ describe('the console reader', () => {
     expect(read(NODEADM_FINISHED, '[FAILED] Failed to start kubelet.service')).toEqual(['finished', 'failed!']);
   });
 
+  it("takes any tool's complaint for the reason only just before the script fails", () => {
+    expect(read(COMPLAINT, '+ err_report 3', EXITED)).toEqual(['specific-failure!', 'failed!']);
+    expect(read(COMPLAINT, 'Installing', EXITED)).toEqual(['failed!']);
+    expect(read(COMPLAINT, NODEADM_FAILED)).toEqual(['failed!']);
+  });
+
+  it('does not blame an error from before the bootstrapper started', () => {
+    expect(read(CURL, '[eks-bootstrap] INFO: starting...', EXITED)).toEqual(['failed!']);
+  });
+
   it('reads only the latest boot', () => {
     expect(read(BOOT, NODEADM_FAILED, BOOT, 'login:')).toEqual([]);
     expect(read(BOOT, NODEADM_FINISHED, BOOT, NODEADM_FAILED)).toEqual(['failed!']);
@@ -74,7 +85,7 @@ describe('the console reader', () => {
   });
 
   it('reads a scrubbed console as it read the whole, and neither holds a secret', () => {
-    const lines = fc.array(fc.constantFrom(...SIGNS.map(([line]) => line), ...HARMLESS, BOOT), {
+    const lines = fc.array(fc.constantFrom(...SIGNS.map(([line]) => line), ...HARMLESS, BOOT, COMPLAINT), {
       maxLength: 20,
       size: 'max',
     });

@@ -257,6 +257,9 @@ describe('user data that is refused', () => {
     ['gzip beyond the cap', gzipSync(Buffer.alloc(10_000_000)), /more than 512 KiB/],
     ['parts that pass the cap together', mime(packedPart, packedPart), /more than 512 KiB/],
     ['gzip that is cut short', gzipSync(nodeConfig()).subarray(0, 60), /does not unpack/],
+    ['YAML nested without end', `#cloud-config\n${'{'.repeat(16_000)}`, /too deeply nested/],
+    ['lists nested without end', nodeConfig({}, `  a:\n  ${'- '.repeat(7000)}`), /too deeply nested/],
+    ['substitutions nested without end', script('$('.repeat(8000)), /too deeply nested/],
     ['endless recursion', script('f() { f; f; }', 'f'), /too deeply nested/],
     [
       'calls that multiply',

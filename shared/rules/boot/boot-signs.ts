@@ -23,7 +23,7 @@ export const imageEvidence = ({ imageName }: BootProfile, { instance }: Pick<Sus
 /** "the user data of launch template lt-… (version 3)". */
 export function userDataOf({ group, instance }: Suspect): string {
   if (group.type === 'karpenter') {
-    return `the user data of node pool ${group.name}'s EC2NodeClass`;
+    return `the user data of the EC2NodeClass for node pool ${group.name}`;
   }
   const template = instance?.launchTemplate;
   return template

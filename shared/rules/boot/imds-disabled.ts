@@ -18,7 +18,7 @@ export const imdsDisabled = defineRule({
     const booted = kind !== 'never-registered';
     const template = instance.launchTemplate
       ? `launch template ${instance.launchTemplate.id}`
-      : 'whatever launches the instances';
+      : "the instances' launch template";
     return {
       // A self-run kubelet has a client certificate, and can go on without AWS credentials.
       confidence: booted && !cluster.eks ? 'possible' : 'confirmed',
@@ -26,7 +26,7 @@ export const imdsDisabled = defineRule({
       evidence: [`MetadataOptions.HttpEndpoint of ${instance.id} is disabled`],
       fix: fixOf(
         group.type === 'karpenter'
-          ? `Set spec.metadataOptions.httpEndpoint to enabled in node pool ${group.name}'s EC2NodeClass.`
+          ? `Set spec.metadataOptions.httpEndpoint to enabled in the EC2NodeClass for node pool ${group.name}.`
           : `Set HttpEndpoint to enabled in ${template}.`,
         'To keep pods away from the node role, require tokens with a hop limit of 1 instead.',
         ...(isGone(instance)

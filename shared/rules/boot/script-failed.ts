@@ -59,8 +59,9 @@ export const scriptFailed = defineRule({
         sign !== 'finished' && (booting || topic === 'host' || /kubelet|containerd/i.test(text)),
     );
     const reasons = failures.filter(({ sign, fatal }) => fatal && sign !== 'failed');
-    // The error nearest the end is the one that stopped it. A missing name only sums up those before it.
-    const reason = reasons.findLast(({ sign }) => sign !== 'no-private-dns-name') ?? reasons.at(-1);
+    // The error nearest the end is the one that stopped it. A missing name only sums up others, and max-pods is a notice.
+    const reason =
+      reasons.findLast(({ sign, topic }) => sign !== 'no-private-dns-name' && topic !== 'max-pods') ?? reasons.at(-1);
     const shown = reason ?? failures[0];
     if (!shown) return;
 

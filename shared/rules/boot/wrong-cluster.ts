@@ -91,7 +91,7 @@ export const wrongCluster = defineRule({
       summary:
         fields.includes('name') && named
           ? `${capitalised(userDataOf(suspect))} names cluster ${named}, not ${suspect.cluster.name}.`
-          : `The ${listOf(fields)} in ${userDataOf(suspect)} ${fields.length === 1 ? 'is' : 'are'} not cluster ${suspect.cluster.name}'s.`,
+          : `The ${listOf(fields)} in ${userDataOf(suspect)} ${fields.length === 1 ? 'is' : 'are'} wrong for cluster ${suspect.cluster.name}.`,
       evidence: [...mismatches.map(({ text }) => text), ...consoleEvidence(lines)],
       fix: fixOf(
         `Correct the ${listOf(fields)} in ${userDataOf(suspect)}.`,

@@ -1,12 +1,11 @@
 // Follows a script as far as its text allows. Nothing is executed: commands only change the imagined `Host`.
 import { type AndOr, type Assignment, type Command, parse, type Redirection, type SyntaxNode } from 'unbash';
-import { type Host, Refusal, spend, writeFile } from '../host.js';
+import { type Host, MAX_NESTING, spend, tooDeep, writeFile } from '../host.js';
 import { UNKNOWN } from '../unknown.js';
 import { contentOf, declare, pathOf, runCommand } from './commands.js';
 import { expandText, expandWords } from './expand.js';
 import { perhaps, type Shell, setVariable, subshell } from './state.js';
 
-const MAX_DEPTH = 100;
 const MAX_OUTPUT_CHARS = 65_536;
 const TESTS = /^(\[|test|grep|command|which|type|false)$/;
 
@@ -81,10 +80,20 @@ function sequence(shell: Shell, nodes: readonly SyntaxNode[], input: string): st
 const branches = (shell: Shell, nodes: readonly (SyntaxNode | undefined)[], input: string): string =>
   nodes.map((node) => (node && !shell.stopped ? perhaps(shell, () => run(shell, node, input)) : '')).join('');
 
+/** The parser's time grows much faster than the depth of its brackets. */
+function refuseDeepNesting(text: string): void {
+  let depth = 0;
+  for (const [bracket] of text.matchAll(/[(){}]/g)) {
+    depth = Math.max(0, depth + ('({'.includes(bracket) ? 1 : -1));
+    if (depth > MAX_NESTING) throw tooDeep();
+  }
+}
+
 function script(shell: Shell, text: string, input: string): string {
   // A script for another interpreter cannot be followed.
   if (text.startsWith('#!') && !/^#!.*\b(ba|da|z|k)?sh\b/.test(text)) return script(shell, UNKNOWN, input);
   spend(shell.host, 0, text.length);
+  refuseDeepNesting(text);
   const parsed = parse(text);
   const [error] = parsed.errors ?? [];
   if (!error) return sequence(shell, parsed.commands, input);
@@ -152,7 +161,7 @@ function step(shell: Shell, node: SyntaxNode, input: string): string {
 
 function run(shell: Shell, code: string | SyntaxNode, input = ''): string {
   spend(shell.host, 1, input.length);
-  if (shell.depth > MAX_DEPTH) throw new Refusal('User data has a script that is too deeply nested to follow.');
+  if (shell.depth > MAX_NESTING) throw tooDeep();
   shell.depth++;
   const output = typeof code === 'string' ? script(shell, code, input) : step(shell, code, input);
   shell.depth--;

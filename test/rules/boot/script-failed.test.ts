@@ -50,6 +50,11 @@ describe('boot/script-failed', () => {
     expect(cause.fix).toContain('AMI ami-01 is older than instance type m6i.large');
   });
 
+  it('passes over the max-pods notice when something else failed later', () => {
+    const output = `No entry for type 'm6i.large' in /etc/eks/eni-max-pods.txt\nfailed to retrieve PrivateDnsName\n${EXITED}`;
+    expect(bootCause(scriptFailed, { console: output }).summary).toContain('PrivateDnsName');
+  });
+
   it('yields to a rule that explains the failure', () => {
     const readings = { console: found(parseConsole(CURL + EXITED)) };
     const suspect = aSuspect({ instance: anInstance({ metadataDisabled: true }) });
