@@ -2,13 +2,11 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Stage } from 'aws-cdk-lib';
-import { Architecture, Code, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { Code } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
 import { SETTINGS_FILE } from '../shared/config/deployment.js';
 import { InputError } from '../shared/model/errors.js';
 import type { FunctionName } from './permissions/actions.js';
-
-export const PLATFORM = { runtime: Runtime.NODEJS_24_X, architecture: Architecture.ARM_64, handler: 'index.handler' };
 
 /** By the package's own name, which resolves alike from the source, from dist/ and from node_modules. */
 const packageRoot = () => dirname(createRequire(import.meta.url).resolve('eks-rollcall/package.json'));

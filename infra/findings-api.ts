@@ -8,7 +8,8 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import { Construct } from 'constructs';
 import { ROUTES, type Route } from '../shared/api/routes.js';
 import type { Settings } from '../shared/config/settings.js';
-import { createLogGroup, type Functions } from './functions.js';
+import type { Functions } from './functions.js';
+import { createLogGroup } from './lambda.js';
 import { arnOf } from './role.js';
 
 /** Ample for dashboards and scripts, and too little for a runaway one to starve audit of Lambda concurrency. */

@@ -1,14 +1,14 @@
-import { Aws, Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { Aws, Duration } from 'aws-cdk-lib';
 import { ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
-import { type CfnFunction, Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
-import { LogGroup } from 'aws-cdk-lib/aws-logs';
+import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
 import { secretsOf } from '../shared/config/alert-settings.js';
 import { ENVIRONMENT } from '../shared/config/deployment.js';
 import type { Settings } from '../shared/config/settings.js';
 import { AUDITOR_ROLE_NAME } from '../shared/model/names.js';
-import { codeOf, PLATFORM } from './bundles.js';
+import { codeOf } from './bundles.js';
+import { createLambda, createLogGroup } from './lambda.js';
 import type { FunctionName } from './permissions/actions.js';
 import type { ResourceArns } from './permissions/statements.js';
 import { withoutTokens } from './props.js';
@@ -33,9 +33,6 @@ export interface Wiring {
   queueUrl: string;
   topicArn: string;
 }
-
-export const createLogGroup = (scope: Construct, retentionDays: number, key?: IKey): LogGroup =>
-  new LogGroup(scope, 'Logs', { retention: retentionDays, encryptionKey: key, removalPolicy: RemovalPolicy.DESTROY });
 
 /** Secrets Manager ends an ARN with six random characters, which a name or a partial ARN lacks. */
 const secretArns = (secret: string): string[] =>
@@ -67,14 +64,13 @@ export function createFunction(parent: Construct, name: FunctionName, wiring: Wi
     rolePath: settings.rolePath,
     permissionsBoundary: settings.permissionsBoundary,
   });
-  const lambda = new LambdaFunction(scope, 'Function', {
-    ...PLATFORM,
+  return createLambda(scope, {
     description: does,
     code: codeOf(scope, name, withoutTokens(settings)),
     memorySize: memoryMb,
     timeout: Duration.seconds(timeoutSeconds),
-    // So that no construct grants it what the table of actions does not.
-    role: role.withoutPolicyUpdates(),
+    role,
+    vpc: name === 'audit' ? settings.vpc : undefined,
     logGroup,
     environment: {
       [ENVIRONMENT.partition]: Aws.PARTITION,
@@ -85,11 +81,4 @@ export function createFunction(parent: Construct, name: FunctionName, wiring: Wi
       [ENVIRONMENT.topicArn]: topicArn,
     },
   });
-  if (name === 'audit' && settings.vpc) placeInVpc(lambda, settings.vpc);
-  return lambda;
-}
-
-/** By ids alone: CDK's own `vpc` prop wants a look-up, and so credentials at synthesis. */
-export function placeInVpc(lambda: LambdaFunction, vpc: { subnetIds: string[]; securityGroupIds: string[] }): void {
-  (lambda.node.defaultChild as CfnFunction).vpcConfig = vpc;
 }

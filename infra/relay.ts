@@ -1,14 +1,14 @@
 import { Duration, Fn, Token } from 'aws-cdk-lib';
 import { CfnSecurityGroup, CfnSecurityGroupIngress } from 'aws-cdk-lib/aws-ec2';
 import { ServicePrincipal } from 'aws-cdk-lib/aws-iam';
-import { type IFunction, Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
+import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
 import * as z from 'zod';
 import { settingsSchema } from '../shared/config/settings.js';
 import { securityGroupIdSchema, subnetIdSchema, vpcIdSchema } from '../shared/config/stack-settings.js';
 import { RELAY_HOSTS_VARIABLE, RELAY_TIMEOUT_SECONDS, relayFunctionName } from '../shared/kubernetes/relay-protocol.js';
-import { PLATFORM, relayCode } from './bundles.js';
-import { createLogGroup, placeInVpc } from './functions.js';
+import { relayCode } from './bundles.js';
+import { createLambda, createLogGroup } from './lambda.js';
 import { applyTags, checkProps } from './props.js';
 import { createRole } from './role.js';
 
@@ -64,19 +64,17 @@ export class Relay extends Construct {
       rolePath,
       permissionsBoundary,
     });
-    const lambda = new LambdaFunction(this, 'Function', {
-      ...PLATFORM,
+    this.function = createLambda(this, {
       functionName: relayFunctionName(vpcId),
       description: "Passes Rollcall's fixed GETs to the private API endpoints of this VPC.",
       code: relayCode(),
       memorySize: 256,
       timeout: Duration.seconds(RELAY_TIMEOUT_SECONDS),
-      role: role.withoutPolicyUpdates(),
+      role,
+      vpc: { subnetIds, securityGroupIds: [this.securityGroupId] },
       logGroup,
       environment: { [RELAY_HOSTS_VARIABLE]: Fn.join(',', settings.clusterEndpoints) },
     });
-    placeInVpc(lambda, { subnetIds, securityGroupIds: [this.securityGroupId] });
-    this.function = lambda;
     applyTags(this, settings.tags);
   }
 }

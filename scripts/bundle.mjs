@@ -1,5 +1,6 @@
 // How each part of the package is bundled. The results stay in memory: build.mjs writes them, and tests read them.
 import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -18,6 +19,18 @@ const ESM = {
   },
 };
 const CDK = { external: ['aws-cdk-lib', 'constructs', 'zod'] };
+
+/**
+ * A bundle holds only the SDK commands that its code can send, which is how its role is checked. `sideEffects` in
+ * package.json sees to that for shared/. lib-dynamodb has no such field, and its paginators would bring Scan along.
+ */
+const dropUnusedPaginators = {
+  name: 'drop-unused-paginators',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/\w+Paginator$/ }, ({ path, resolveDir }) =>
+      resolveDir.includes('lib-dynamodb') ? { path: join(resolveDir, `${path}.js`), sideEffects: false } : undefined,
+    ),
+};
 
 const OPTIONS = {
   // Split, so that the CLI loads only the command that it runs.
@@ -47,6 +60,7 @@ export const bundle = (name, overrides = {}) =>
     mainFields: ['module', 'main'],
     logLevel: 'warning',
     write: false,
+    plugins: [dropUnusedPaginators],
     ...(OPTIONS[name] ?? ESM),
     ...overrides,
   });

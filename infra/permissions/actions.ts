@@ -118,7 +118,11 @@ export const PERMISSIONS: readonly Permission[] = [
     ['sweepQueue', POLL_ACTIONS, 'Lambda polls the queue.', { byAws }],
     ['any', INTERFACE_ACTIONS, 'Lambda joins the VPC. The code is denied these.', { needs: 'vpc', byAws }],
   ),
-  ...grant(['notify'], ['alertTopic', 'sns:Publish', 'Send alerts.']),
+  ...grant(
+    ['notify'],
+    ['alertTopic', 'sns:Publish', 'Send alerts.'],
+    ['alertTopic', 'sns:ListSubscriptionsByTopic', 'Let `rollcall doctor` find unconfirmed addresses.'],
+  ),
   ...grant(
     ['deliver'],
     ['secrets', 'secretsmanager:GetSecretValue', 'Read Slack webhooks and PagerDuty keys.', { needs: 'secrets' }],
@@ -127,9 +131,8 @@ export const PERMISSIONS: readonly Permission[] = [
   ),
   ...grant(['relay'], ['any', INTERFACE_ACTIONS, 'Lambda joins the VPC. The code is denied these.', { byAws }]),
   ...grant(
-    ['dispatch', 'audit', 'notify', 'api'],
+    FUNCTIONS,
     ['table', 'dynamodb:GetItem dynamodb:UpdateItem', 'Read and change one item.'],
-    ['tableAndIndexes', 'dynamodb:Query', 'List findings, scopes and silences.'],
     [
       'customerKey',
       'kms:Decrypt kms:GenerateDataKey',
@@ -137,6 +140,11 @@ export const PERMISSIONS: readonly Permission[] = [
       { needs: 'kmsKeyArn', byAws },
     ],
   ),
+  ...grant(
+    ['dispatch', 'audit', 'notify', 'api'],
+    ['tableAndIndexes', 'dynamodb:Query', 'List findings, scopes and silences.'],
+  ),
+  ...grant(['audit', 'notify'], ['table', 'dynamodb:DeleteItem', 'Forget what is no longer needed.']),
   ...grant(
     ['audit', 'deliver'],
     [

@@ -1,6 +1,4 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { Ajv } from 'ajv';
 import addFormats from 'ajv-formats';
 import { expect, it } from 'vitest';
@@ -9,9 +7,8 @@ import { parseConfigFile } from '../../shared/config/config-file.js';
 import { choicesOf, formsOf, jsonSchemaOf } from '../../shared/config/json-schema.js';
 import { settingsSchema } from '../../shared/config/settings.js';
 import { FULL_SETTINGS } from '../config/full-settings.js';
-import { tableOf, withSections } from './generated-section.js';
+import { formatted, tableOf, withSections } from './generated-section.js';
 
-const biome = createRequire(import.meta.url).resolve('@biomejs/biome/bin/biome');
 const schema = { title: 'Rollcall configuration', ...jsonSchemaOf(settingsSchema) };
 
 const TYPES = { string: 'text', boolean: '`true` or `false`', integer: 'number', number: 'number', object: 'mapping' };
@@ -40,10 +37,7 @@ function rowsOf(node, prefix = '') {
 }
 
 it('keeps rollcall.schema.json true', async () => {
-  const text = execFileSync(process.execPath, [biome, 'format', '--stdin-file-path=rollcall.schema.json'], {
-    input: JSON.stringify(schema, undefined, 2),
-    encoding: 'utf8',
-  });
+  const text = formatted('rollcall.schema.json', JSON.stringify(schema, undefined, 2));
   await expect(text).toMatchFileSnapshot('../../rollcall.schema.json');
 });
 
