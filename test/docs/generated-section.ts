@@ -24,4 +24,5 @@ export function withSections(page: string, sections: Record<string, string>) {
     },
     readFileSync(page, 'utf8'),
   );
+  return formatted(page, filled);
 }
