@@ -120,17 +120,20 @@ export function beforeSending(
   return unchanged ? incident : { ...incident, ...next, members };
 }
 
-/** The incident once a message other than its closing one has been published. */
-export function afterSending(incident: Incident, decision: Decision, now: number): Incident {
+/**
+ * The incident once a message other than its closing one has been published. `shownRule` is the firm cause in the
+ * message's detail, which audit may have found after the decision was made.
+ */
+export function afterSending(incident: Incident, decision: Decision, now: number, shownRule?: string): Incident {
   const named = new Set(decision.members.map(({ subject }) => subject.id));
-  const rule = untoldRuleOf(incident, decision.members[0]);
+  const rules = [firmRuleOf(decision.members[0].subject) ?? [], shownRule ?? []].flat();
   return {
     ...incident,
     ...(decision.type === 'added' ? { addedAt: now } : { toldAt: now }),
     sent: incident.sent + 1,
     waitingSince: undefined,
     toldSeverity: worstOf(decision.severity, incident.toldSeverity),
-    toldRules: rule ? [...incident.toldRules, rule] : incident.toldRules,
+    toldRules: [...new Set([...incident.toldRules, ...rules])],
     paged: decision.page ? 'yes' : incident.paged,
     members: incident.members.map((member) =>
       named.has(member.subject.id)

@@ -28,4 +28,5 @@ export function subjectOf(source: ListedFinding | CoverageGap): Subject {
 }
 
 /** The rule of its cause, when that is `confirmed` or `likely`. */
-export const firmRuleOf = ({ cause }: Subject): string | undefined => (cause && isFirm(cause) ? cause.rule : undefined);
+export const firmRuleOf = ({ cause }: Pick<Subject, 'cause'>): string | undefined =>
+  cause && isFirm(cause) ? cause.rule : undefined;

@@ -27,27 +27,37 @@ function shortFix(fix: string): string {
   return fix;
 }
 
+/** A profile's name, or a role's and its session's: the rest of an ARN fills a phone's screen and says nothing new. */
+const withoutArns = (text: string) => text.replace(/arn:[\w-]+:(iam|sts)::\d{12}:[\w-]+\//g, '');
+
+/** "lt-01 version 1 → 2". */
+function differenceOf({ setting, before, after }: Changes['differences'][number]): string {
+  const common = before.slice(0, before.lastIndexOf(' ') + 1);
+  return `${setting} ${before} → ${after.startsWith(common) && !common.includes(',') ? after.slice(common.length) : after}`;
+}
+
 function lastChangeOf({ differences, events: [event], updates: [update] }: Changes): string | undefined {
-  const changed = differences.map(({ setting, before, after }) => `${setting} ${before} → ${after}`);
+  const changed = differences.map(differenceOf);
   const parts = [
-    changed.length > 0 && `since the last node that joined: ${listOf(changed, 2)}`,
+    changed.length > 0 && `Since the last good node, ${listOf(changed, 2)}`,
     event && `${event.action} on ${event.resource} by ${event.by}, ${utc(event.at)}`,
     update,
   ].filter(Boolean);
-  return parts.length ? short(parts.join('; ')) : undefined;
+  return parts.length ? short(withoutArns(parts.join('. '))) : undefined;
 }
 
 function whatWasChecked({ checked, unchecked }: Finding): string {
   const calls = [...new Set(unchecked.map(({ call }) => call))];
   const missing = calls.length ? ` Could not read ${listOf(calls)}.` : '';
-  return short(`Not known. ${count(checked.length, 'rule')} ran and found nothing.${missing}`);
+  const ran = checked.length ? `${count(checked.length, 'rule')} ran and found nothing.` : 'No rule has run.';
+  return short(`Not known. ${ran}${missing}`);
 }
 
 /** What a message says at length about one finding or gap. */
 export function detailOf(source: Finding | CoverageGap): Detail {
   if ('coverage' in source) {
     const { detail, undetectable, fix } = source.coverage;
-    const evidence = undetectable ? [short(undetectable)] : [];
+    const evidence = undetectable ? [short(`Undetected meanwhile: ${undetectable}`)] : [];
     return { explanation: detail && short(detail), evidence, fix: fix && shortFix(fix) };
   }
   const [cause] = source.causes;

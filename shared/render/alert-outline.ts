@@ -1,6 +1,6 @@
 import type { Alert, Detail, Subject } from '../model/alert.js';
 import { type FixStep, stepsOf } from '../text/fix.js';
-import { accountOf, endingOf, impactOf, labelOf, nameOf, utc } from './alert-words.js';
+import { accountOf, endingOf, groupOf, impactOf, labelOf, nameOf, utc } from './alert-words.js';
 
 const MAX_LISTED = 10;
 
@@ -14,6 +14,7 @@ export interface Outline {
   list: string[];
   facts: Fact[];
   evidence: string[];
+  lastChange: Fact[];
   fix: FixStep[];
 }
 
@@ -36,7 +37,7 @@ function factsOf(subject: Subject, alert: Alert): [string, string | false | unde
   const open = !subject.resolvedAt;
   return [
     ['Account', `${accountOf(subject)}, ${subject.region}`],
-    ['Cluster', subject.cluster && `${subject.cluster}${subject.group ? `, group ${subject.group}` : ''}`],
+    ['Cluster', subject.cluster && `${subject.cluster}${groupOf(subject) ? `, group ${subject.group}` : ''}`],
     ['Team', subject.team],
     ['Impact', open && impactOf(subject)],
     ['Since', open && utc(subject.since)],
@@ -58,7 +59,7 @@ export function outlineOf(alert: Alert): Outline {
   const more = listed.length ? findingCount - listed.length : 0;
   const facts = [
     ...(first && (detail || !listed.length) ? factsOf(first, alert) : []),
-    ...(detail ? [['Last change', detail.lastChange], causeFact(detail)] : []),
+    ...(detail ? [causeFact(detail)] : []),
   ];
   return {
     heading: `[${labelOf(alert)}] ${alert.title}`,
@@ -66,7 +67,8 @@ export function outlineOf(alert: Alert): Outline {
     list: [...listed.map((subject) => lineOf(subject, alert)), ...(more > 0 ? [`… and ${more} more`] : [])],
     facts: facts.filter((fact): fact is Fact => Boolean(fact[1])),
     evidence: detail?.evidence ?? [],
-    fix: detail?.fix ? stepsOf(detail.fix) : [],
+    lastChange: detail?.lastChange ? [['Last change', detail.lastChange]] : [],
+    fix: detail?.fix ? stepsOf(detail.fix).filter((step) => (typeof step === 'string' ? step : step.run).trim()) : [],
   };
 }
 

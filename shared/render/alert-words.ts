@@ -1,5 +1,6 @@
 import type { Alert, Subject } from '../model/alert.js';
 import { RESOLUTION_TEXTS } from '../model/finding.js';
+import { NO_GROUP, WHOLE_CLUSTER } from '../roll-call/membership.js';
 import { truncate } from '../text/truncate.js';
 import { count } from '../text/words.js';
 
@@ -14,8 +15,14 @@ export const utc = (time: string | number): string =>
 export const accountOf = ({ account, accountName }: Pick<Subject, 'account' | 'accountName'>): string =>
   accountName ? `${name(accountName)} (${account})` : account;
 
+/** The group, unless it only stands for having none. */
+export const groupOf = ({ group }: Subject): string | undefined =>
+  group === NO_GROUP.name || group === WHOLE_CLUSTER.name ? undefined : group;
+
 /** "shop/workers", or for a whole region "production eu-west-1". */
-export function nameOf({ account, accountName, region, cluster, group }: Subject): string {
+export function nameOf(subject: Subject): string {
+  const { account, accountName, region, cluster } = subject;
+  const group = groupOf(subject);
   if (cluster === undefined) return `${name(accountName ?? account)} ${region}`;
   return group ? `${name(cluster)}/${name(group)}` : name(cluster);
 }
@@ -32,10 +39,11 @@ export const endingOf = ({ resolution }: Subject): string => (resolution ? ENDIN
 export const isAllClear = ({ resolution }: Subject): boolean =>
   resolution === 'joined' || resolution === 'recovered' || resolution === 'restored';
 
-export const impactOf = ({ impact, kind }: Subject): string | undefined =>
-  impact?.expected && kind !== 'stale-node'
-    ? `${impact.joined} of ${impact.expected} ${kind === 'never-registered' ? 'joined' : 'working'}`
-    : undefined;
+export function impactOf({ impact, kind }: Subject): string | undefined {
+  if (!impact || kind === 'stale-node') return undefined;
+  if (kind === 'cannot-launch') return `stuck at ${count(impact.joined, 'working node')}`;
+  return `${impact.joined} of ${impact.expected} ${kind === 'never-registered' ? 'joined' : 'working'}`;
+}
 
 /** "cluster shop", "12 clusters", "2 clusters and 17 account regions". */
 export function extentOf(subjects: readonly Subject[]): string {

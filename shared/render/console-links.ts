@@ -8,12 +8,12 @@ const CONSOLES: Record<string, string> = {
 };
 
 /** Links into the AWS console; none in a partition whose console we do not know. They open in the reader's current account. */
-export function consoleLinks({ partition, region, cluster, instances }: Finding): Link[] {
+export function consoleLinks({ partition, region, cluster, instances }: Finding, selfRun: boolean): Link[] {
   const host = CONSOLES[partition];
   if (!host) return [];
   const page = (service: string, fragment: string) =>
     `https://${host}/${service}/home?region=${encodeURIComponent(region)}#${fragment}`;
-  const links = [{ text: 'EKS console', url: page('eks', `/clusters/${encodeURIComponent(cluster)}`) }];
+  const links = selfRun ? [] : [{ text: 'EKS console', url: page('eks', `/clusters/${encodeURIComponent(cluster)}`) }];
   const known = instances.filter(({ state }) => state !== 'gone');
   const instance = known.find(({ state }) => state === 'running') ?? known.at(-1);
   if (!instance) return links;

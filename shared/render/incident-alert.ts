@@ -56,7 +56,7 @@ function likenessOf(subjects: Subjects): string | undefined {
   const rule = shared(subjects, firmRuleOf);
   if (rule) return `Cause: ${rule}.`;
   const ami = sharedAmi(subjects);
-  return ami && !subjects.some(firmRuleOf) ? `The cause is not known. They run ${ami}.` : undefined;
+  return ami && !subjects.some(firmRuleOf) ? `The cause is not known. The AMI in common is ${ami}.` : undefined;
 }
 
 function notesOf({ type, members }: Decision, subjects: Subjects, incident: Incident): string[] {
@@ -112,9 +112,15 @@ export interface AlertContext {
   runbook?: string;
   /** The whole of the first finding or gap that the message names. */
   lead?: Finding | CoverageGap;
+  /** Its cluster is not EKS's, and has no page in that console. */
+  selfRun?: boolean;
 }
 
-export function incidentAlert(incident: Incident, decision: Decision, { now, runbook, lead }: AlertContext): Alert {
+export function incidentAlert(
+  incident: Incident,
+  decision: Decision,
+  { now, runbook, lead, selfRun = false }: AlertContext,
+): Alert {
   const { type, severity, page, members } = decision;
   const subjects: Subjects = [members[0].subject, ...members.slice(1).map(({ subject }) => subject)];
   const news = subjects.map((subject) => [subject.id, subject.severity, firmRuleOf(subject)]);
@@ -134,7 +140,7 @@ export function incidentAlert(incident: Incident, decision: Decision, { now, run
     findingCount: subjects.length,
     detail: lead && detailOf(lead),
     links: needsDetail(decision)
-      ? [...(lead && 'kind' in lead ? consoleLinks(lead) : []), ...runbookLinks(runbook)]
+      ? [...(lead && 'kind' in lead ? consoleLinks(lead, selfRun) : []), ...runbookLinks(runbook)]
       : [],
     commands: commandsOf(decision, subjects),
   };

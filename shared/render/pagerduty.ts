@@ -13,7 +13,7 @@ export function pagerDutyEventsOf(alert: Alert): object[] {
   if (alert.page === 'resolve') return [resolve];
   if (alert.page !== 'trigger' && alert.type !== 'test') return [];
 
-  const { notes, list, facts, evidence } = outlineOf(alert);
+  const { notes, list, facts, evidence, lastChange } = outlineOf(alert);
   const [first] = alert.findings;
   const cause = alert.detail?.cause;
   const why = cause && cause.confidence !== 'possible' ? `. ${cause.summary}` : '';
@@ -31,7 +31,7 @@ export function pagerDutyEventsOf(alert: Alert): object[] {
       group: first?.team,
       class: first?.kind,
       custom_details: {
-        ...Object.fromEntries(facts),
+        ...Object.fromEntries([...facts, ...lastChange]),
         ...Object.fromEntries(
           Object.entries({ Notes: notes, Findings: list, Evidence: evidence, Commands: alert.commands })
             .filter(([, lines]) => lines.length)

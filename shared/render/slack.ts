@@ -1,6 +1,6 @@
 import type { Alert } from '../model/alert.js';
 import { truncate } from '../text/truncate.js';
-import { FIRST_IN_DETAIL, outlineOf } from './alert-outline.js';
+import { type Fact, FIRST_IN_DETAIL, outlineOf } from './alert-outline.js';
 import { labelOf } from './alert-words.js';
 
 const MAX_HEADER_CHARS = 150;
@@ -19,10 +19,12 @@ const inert = (value: string) => value.replace(/<(?=[!@#]|[a-z][a-z+.-]*:)/gi, '
 
 const text = (value: string, bold = false) => ({
   type: 'text',
-  text: truncate(inert(value), MAX_TEXT_CHARS),
+  // Slack refuses a whole message for one empty element.
+  text: truncate(inert(value), MAX_TEXT_CHARS) || ' ',
   ...(bold && { style: { bold } }),
 });
 const line = (...elements: object[]) => ({ type: 'rich_text_section', elements });
+const factLine = ([label, value]: Fact) => line(text(`${label}: `, true), text(value));
 const code = (value: string) => ({ type: 'rich_text_preformatted', elements: [text(value)] });
 const bullets = (items: readonly string[]) =>
   items.length ? [{ type: 'rich_text_list', style: 'bullet', elements: items.map((item) => line(text(item))) }] : [];
@@ -37,7 +39,7 @@ const notification = (value: string) =>
 
 /** A Block Kit message for an incoming webhook. It is rich text throughout, since `mrkdwn` cannot escape `*` or `_`. */
 export function slackMessageOf(alert: Alert): object {
-  const { heading, notes, list, facts, evidence, fix } = outlineOf(alert);
+  const { heading, notes, list, facts, evidence, lastChange, fix } = outlineOf(alert);
   const links = alert.links.flatMap(({ text: label, url }, i) => [
     ...(i ? [text(' · ')] : []),
     { type: 'link', url, text: inert(label) },
@@ -46,15 +48,12 @@ export function slackMessageOf(alert: Alert): object {
     [...notes.map((note) => line(text(note))), ...bullets(list)],
     [
       ...(list.length && facts.length ? [line(text(FIRST_IN_DETAIL, true))] : []),
-      ...facts.map(([label, value]) => line(text(`${label}: `, true), text(value))),
+      ...facts.map(factLine),
       ...bullets(evidence),
+      ...lastChange.map(factLine),
     ],
-    // Slack refuses an empty text element.
     fix.length
-      ? [
-          line(text('Fix', true)),
-          ...fix.filter(Boolean).map((step) => (typeof step === 'string' ? line(text(step)) : code(step.run))),
-        ]
+      ? [line(text('Fix', true)), ...fix.map((step) => (typeof step === 'string' ? line(text(step)) : code(step.run)))]
       : [],
     [...(links.length ? [line(...links)] : []), ...alert.commands.map(code)],
   ];

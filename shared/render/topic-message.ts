@@ -1,7 +1,7 @@
 import type { Alert, Subject, TopicMessage } from '../model/alert.js';
 import { fixOf } from '../text/fix.js';
 import { truncate } from '../text/truncate.js';
-import { FIRST_IN_DETAIL, outlineOf } from './alert-outline.js';
+import { type Fact, FIRST_IN_DETAIL, outlineOf } from './alert-outline.js';
 import { allPrintable } from './printable.js';
 
 /** SNS wants fewer than 100. */
@@ -19,16 +19,19 @@ function withinBytes<T>(items: readonly T[], maxBytes: number): T[] {
   return items.slice(0, over < 0 ? undefined : over);
 }
 
+const factLine = ([label, value]: Fact) => `${label}: ${value}`;
+
 /** The plain text of an alert, as email shows it. */
 export function alertText(alert: Alert): string {
-  const { heading, notes, list, facts, evidence, fix } = outlineOf(alert);
+  const { heading, notes, list, facts, evidence, lastChange, fix } = outlineOf(alert);
   const paragraphs = [
     [heading, ...notes],
     list.map((line) => `- ${line}`),
     [
       ...(list.length && facts.length ? [`${FIRST_IN_DETAIL}:`] : []),
-      ...facts.map(([label, value]) => `${label}: ${value}`),
+      ...facts.map(factLine),
       ...evidence.map((line) => `- ${line}`),
+      ...lastChange.map(factLine),
     ],
     fix.length ? ['Fix:', fixOf(...fix)] : [],
     alert.links.map(({ text, url }) => `${text}: ${url}`),

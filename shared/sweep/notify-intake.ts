@@ -7,10 +7,9 @@ import { chunks, present } from '../aws/pages.js';
 import type { Incident } from '../model/incident.js';
 import { type DueKey, getAlertable, keyOfSubject, recordAlert } from '../store/due.js';
 import { isolated } from './isolated.js';
-import type { NotifyRun } from './notify-run.js';
+import { type NotifyRun, TABLE_CONCURRENCY } from './notify-run.js';
 
 const BATCH_SIZE = 250;
-const CONCURRENCY = 16;
 
 interface Triaged extends Change, Triage {
   key: DueKey;
@@ -46,7 +45,7 @@ async function place({ ledger, routes, table, log }: NotifyRun, batch: readonly 
     for (const route of routesFor(subject, routes)) incidents = admit(incidents, member, route.name, table.clock.now());
   }
   const failed = new Set<string>();
-  await pLimit(CONCURRENCY).map(incidents, async (incident) => {
+  await pLimit(TABLE_CONCURRENCY).map(incidents, async (incident) => {
     const stored = ledger.incidents.get(incident.id);
     if (incident === stored) return;
     if (await isolated(log, `store incident ${incident.id}`, () => ledger.putIncident(incident).then(() => true)))
@@ -72,7 +71,7 @@ async function finish({ ledger, table }: NotifyRun, { subject, action, record, k
 export async function takeIn(run: NotifyRun, due: readonly DueKey[], stopAt: number): Promise<DueKey[]> {
   const { ledger, table, log } = run;
   const left = new Set([...released(run, due), ...due]);
-  const limit = pLimit(CONCURRENCY);
+  const limit = pLimit(TABLE_CONCURRENCY);
   for (const keys of chunks([...left], BATCH_SIZE)) {
     if (table.clock.now() >= stopAt) break;
     const items = await limit.map(keys, (key) =>

@@ -1,13 +1,16 @@
+import pLimit from 'p-limit';
 import { afterSending, beforeSending, type Decision, decide } from '../alerts/decide.js';
+import { firmRuleOf } from '../alerts/subject.js';
+import { present } from '../aws/pages.js';
 import { completeRouteOf, type Route } from '../config/alert-settings.js';
-import type { TopicMessage } from '../model/alert.js';
+import type { Subject, TopicMessage } from '../model/alert.js';
 import { bySeverity, type Severity } from '../model/finding.js';
 import type { Incident } from '../model/incident.js';
 import { incidentAlert, needsDetail } from '../render/incident-alert.js';
 import { topicMessageOf } from '../render/topic-message.js';
 import { getAlertable, keyOfSubject } from '../store/due.js';
 import { isolated } from './isolated.js';
-import { type NotifyRun, PUBLISH_GAP_MS } from './notify-run.js';
+import { type NotifyRun, PUBLISH_GAP_MS, TABLE_CONCURRENCY } from './notify-run.js';
 
 /** A message that is due. */
 export interface Outgoing {
@@ -19,47 +22,56 @@ export interface Outgoing {
   record(): Promise<void>;
 }
 
+const isSelfRun = ({ scopes = [] }: NotifyRun, { account, region, cluster }: Subject): boolean =>
+  scopes
+    .flatMap(({ coverage = [] }) => coverage)
+    .some(
+      ({ flavour = 'eks', ...row }) =>
+        flavour !== 'eks' && row.account === account && row.region === region && row.cluster === cluster,
+    );
+
 function outgoingOf(run: NotifyRun, incident: Incident, decision: Decision, route: Route): Outgoing {
   const { table, ledger, settings } = run;
+  const [{ subject }] = decision.members;
+  let shownRule: string | undefined;
   return {
     id: incident.id,
     severity: decision.severity,
     since: incident.waitingSince ?? table.clock.now(),
     async compose() {
-      const lead = needsDetail(decision)
-        ? await getAlertable(table, keyOfSubject(decision.members[0].subject))
-        : undefined;
+      const lead = needsDetail(decision) ? await getAlertable(table, keyOfSubject(subject)) : undefined;
       const alert = incidentAlert(incident, decision, {
         now: table.clock.now(),
         runbook: route.runbook,
         lead: lead?.source,
+        selfRun: isSelfRun(run, subject),
       });
+      shownRule = alert.detail && firmRuleOf(alert.detail);
       return topicMessageOf(alert, { complete: route.name === completeRouteOf(settings.alerts) });
     },
     record: () =>
       decision.type === 'resolved'
         ? ledger.removeIncident(incident.id)
-        : ledger.putIncident(afterSending(incident, decision, table.clock.now())),
+        : ledger.putIncident(afterSending(incident, decision, table.clock.now(), shownRule)),
   };
 }
 
 /** What the incidents have to say now. Reminders, and the ends of silences and of flapping, need no change to be due. */
 export async function dueFromIncidents(run: NotifyRun): Promise<Outgoing[]> {
   const { ledger, routes, silences, table, log } = run;
-  const due: Outgoing[] = [];
-  for (const stored of [...ledger.incidents.values()]) {
-    await isolated(log, `prepare incident ${stored.id}`, async () => {
+  const due = await pLimit(TABLE_CONCURRENCY).map([...ledger.incidents.values()], (stored) =>
+    isolated(log, `prepare incident ${stored.id}`, async () => {
       const route = routes.find(({ name }) => name === stored.route);
       // Its route has been taken out of the configuration.
-      if (!route) return ledger.removeIncident(stored.id);
+      if (!route) return ledger.removeIncident(stored.id).then(() => undefined);
       const circumstances = { now: table.clock.now(), silences, pageAt: route.pageAt };
       const decision = decide(stored, circumstances);
       const incident = beforeSending(stored, decision, circumstances);
       if (incident !== stored) await ledger.putIncident(incident);
-      if (decision) due.push(outgoingOf(run, incident, decision, route));
-    });
-  }
-  return due;
+      return decision && outgoingOf(run, incident, decision, route);
+    }),
+  );
+  return due.filter(present);
 }
 
 export const dueFromOutbox = ({ ledger }: NotifyRun): Outgoing[] =>

@@ -1,22 +1,23 @@
 import pLimit from 'p-limit';
 import { dueSummary, summaryFor } from '../alerts/summary.js';
 import { completeRouteOf } from '../config/alert-settings.js';
-import type { ScopeRecord } from '../model/schedule.js';
 import { summaryAlert } from '../render/summary-alert.js';
 import { topicMessageOf } from '../render/topic-message.js';
-import type { NotifyRun } from './notify-run.js';
+import { type NotifyRun, TABLE_CONCURRENCY } from './notify-run.js';
 
-const CONCURRENCY = 16;
-
-/** Puts a summary that is due in the outbox, one for each route, so that a route that fails is tried again alone. */
-export async function prepareSummary(run: NotifyRun, scopes: readonly ScopeRecord[], behind: boolean): Promise<void> {
-  const { ledger, routes, silences, settings, table } = run;
+/**
+ * Puts a summary that is due in the outbox, one for each route, so that a route that fails is tried again alone.
+ * False when there is no telling whether one is due.
+ */
+export async function prepareSummary(run: NotifyRun, behind: boolean): Promise<boolean> {
+  const { ledger, routes, scopes, silences, settings, table } = run;
+  if (!scopes) return false;
   const { summarised } = ledger;
   const now = table.clock.now();
   const deniedRegions = settings.deniedRegions ?? [];
   const held = [...ledger.held.values()];
   const summary = dueSummary({ now, scopes, deniedRegions, held, silences, summarised, behind });
-  if (!summary) return;
+  if (!summary) return true;
 
   for (const route of routes) {
     const part = summaryFor(route, summary, routes);
@@ -27,5 +28,6 @@ export async function prepareSummary(run: NotifyRun, scopes: readonly ScopeRecor
     await ledger.putUnsent({ id: alert.dedupKey, message, since: now });
   }
   await ledger.putSummarised({ accounts: [...new Set(scopes.map(({ scope }) => scope.account))], at: now });
-  await pLimit(CONCURRENCY).map(summary.findings, ({ id }) => ledger.removeHeld(id));
+  await pLimit(TABLE_CONCURRENCY).map(summary.findings, ({ id }) => ledger.removeHeld(id));
+  return true;
 }

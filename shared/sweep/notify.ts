@@ -1,3 +1,4 @@
+import { isSilenced } from '../alerts/silences.js';
 import { routesOf } from '../config/alert-settings.js';
 import { SECOND_MS } from '../model/time.js';
 import { listDue } from '../store/due.js';
@@ -27,7 +28,7 @@ async function runWithLease(ports: NotifyPorts, stopAt: number): Promise<{ sent:
   // Scopes before findings: audit marks a scope swept after it has stored them, so a summary misses none.
   const scopes = await isolated(log, 'list the scopes', () => listScopes(table));
   const [due, ledger, silences] = await Promise.all([listDue(table), openLedger(table), listSilences(table)]);
-  const run: NotifyRun = { ...ports, ledger, silences, routes: routesOf(settings.alerts), stopAt };
+  const run: NotifyRun = { ...ports, ledger, scopes, silences, routes: routesOf(settings.alerts), stopAt };
 
   // A backlog of changes may take half of the time; the rest is for sending.
   const behind = await takeIn(run, due, (table.clock.now() + stopAt) / 2);
@@ -36,7 +37,11 @@ async function runWithLease(ports: NotifyPorts, stopAt: number): Promise<{ sent:
 
   const news = await dueFromIncidents(run);
   const unsentNews = await send(run, news);
-  if (scopes) await isolated(log, 'prepare a summary', () => prepareSummary(run, scopes, behind.length > 0));
+  const prepared = await isolated(log, 'prepare a summary', () => prepareSummary(run, behind.length > 0));
+  if (!prepared) {
+    const old = [...ledger.held.values()].filter(({ subject }) => !isSilenced(subject, silences, table.clock.now()));
+    waiting.push(...old.map(({ since }) => since));
+  }
   const summaries = dueFromOutbox(run);
   const unsent = [...unsentNews, ...(await send(run, summaries))];
   return {
