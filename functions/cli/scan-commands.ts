@@ -71,4 +71,9 @@ Examples:
       '\nExit code: 0 all is well; 1 something needs mending.\n\nExample:\n  rollcall doctor --send-test',
     )
     .action(async (options) => (await import('./doctor.js')).runDoctor(options));
+
+  program
+    .command('demo')
+    .description('run the whole pipeline over a sample fleet, with no AWS account')
+    .action(async () => (await import('./demo.js')).runDemo());
 }

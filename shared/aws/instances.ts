@@ -23,13 +23,21 @@ const ec2 = (aws: AwsSession) => aws.client('ec2', EC2Client);
 /** Terminated and hidden instances included. */
 export const listTaggedInstances = (aws: AwsSession) => listInstances(aws, 'tag-key', CLUSTER_TAG_KEYS);
 
-export const listInstancesInGroups = (aws: AwsSession, securityGroupIds: readonly string[]) =>
-  listInstances(aws, 'instance.group-id', securityGroupIds);
+export const listInstancesInGroups = (
+  aws: AwsSession,
+  securityGroupIds: readonly string[],
+  keep: (instance: Instance) => boolean,
+) => listInstances(aws, 'instance.group-id', securityGroupIds, keep);
 
 /** By filter, since one unknown id fails a by-id call. An instance that EC2 has forgotten is absent. */
 export const listInstancesById = (aws: AwsSession, ids: readonly string[]) => listInstances(aws, 'instance-id', ids);
 
-async function listInstances(aws: AwsSession, Name: string, values: readonly string[]): Promise<Instance[]> {
+async function listInstances(
+  aws: AwsSession,
+  Name: string,
+  values: readonly string[],
+  keep = (_: Instance) => true,
+): Promise<Instance[]> {
   const instances: Instance[][] = [];
   for (const Values of chunks(values, MAX_FILTER_VALUES)) {
     const pages = paginateDescribeInstances(
@@ -39,7 +47,7 @@ async function listInstances(aws: AwsSession, Name: string, values: readonly str
     instances.push(
       // The copy frees the page: a string that the XML parser sliced out keeps the whole text alive.
       await collect(pages, (page) =>
-        structuredClone(page.Reservations?.flatMap((r) => r.Instances?.map(toInstance) ?? [])),
+        structuredClone(page.Reservations?.flatMap((r) => r.Instances?.map(toInstance).filter(keep) ?? [])),
       ),
     );
   }

@@ -1,6 +1,6 @@
 import type { AwsCredentialIdentityProvider, MiddlewareStack, RetryStrategyV2 } from '@smithy/types';
 import { CallError } from '../model/errors.js';
-import type { Clock } from '../model/time.js';
+import { type Clock, duration } from '../model/time.js';
 import { toCallError } from './classify.js';
 
 /** A service's prefix in IAM actions, which is also how calls are named in reports. */
@@ -120,12 +120,19 @@ export function openSession(environment: AwsEnvironment, options: SessionOptions
 
 const outOfTime = (call: string) => new CallError(call, 'skipped', 'The sweep ran out of time.');
 
-export async function beforeDeadline<T>(call: string, leftMs: number, run: () => Promise<T>): Promise<T> {
-  if (leftMs <= 0) throw outOfTime(call);
+export const beforeDeadline = <T>(call: string, leftMs: number, run: () => Promise<T>): Promise<T> =>
+  race(leftMs, run, () => outOfTime(call));
+
+/** Gives up on a read that hangs, so that the rest of the sweep need not wait for the SDK's retries. */
+export const withinBudget = <T>(call: string, budgetMs: number, run: () => Promise<T>): Promise<T> =>
+  race(budgetMs, run, () => new CallError(call, 'unreachable', `No answer in ${duration(budgetMs)}.`));
+
+async function race<T>(leftMs: number, run: () => Promise<T>, tooLate: () => CallError): Promise<T> {
+  if (leftMs <= 0) throw tooLate();
   if (leftMs === Infinity) return run();
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(outOfTime(call)), leftMs);
+    timer = setTimeout(() => reject(tooLate()), leftMs);
   });
   try {
     return await Promise.race([run(), late]);

@@ -17,7 +17,7 @@ export async function assumeRole(aws: AwsSession, RoleArn: string): Promise<AwsC
 export interface Caller {
   partition: string;
   account: string;
-  /** A session's role, which lacks its path, or a user. */
+  /** A role session's, or a user's. */
   principalArn: string;
 }
 
@@ -26,6 +26,6 @@ export async function whoAmI(aws: AwsSession): Promise<Caller> {
   return {
     partition: Arn.split(':')[1] ?? '',
     account: Account,
-    principalArn: Arn.replace(/:sts::(\d+):assumed-role\/([^/]+)\/.*/, ':iam::$1:role/$2'),
+    principalArn: Arn,
   };
 }

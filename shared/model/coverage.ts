@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { clusterAccessSchema } from './cluster-access.js';
 
 /** Best first. */
 export const COVERAGE_STATUSES = ['full', 'aws-only', 'blind'] as const;
@@ -32,6 +33,8 @@ export const coverageSchema = z.object({
   instances: z.number(),
   matched: z.number(),
   unverified: z.number(),
+  /** What `rollcall onboard` needs: whoever reads a deployment's coverage has no credentials in its accounts. */
+  access: clusterAccessSchema.optional(),
 });
 
 export type Coverage = z.infer<typeof coverageSchema>;

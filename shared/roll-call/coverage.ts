@@ -1,3 +1,4 @@
+import { clusterAccessOf } from '../model/cluster-access.js';
 import type { Coverage, CoverageReason } from '../model/coverage.js';
 import type { FailureKind } from '../model/errors.js';
 import { isGone, type Scope } from '../model/fleet.js';
@@ -52,6 +53,7 @@ export function clusterCoverage({
     cluster: cluster.name,
     flavour: cluster.flavour,
     team,
+    access: clusterAccessOf(cluster, principalArn),
     instances: live.length,
     matched: live.filter(({ id }) => roll.nodeOf.has(id)).length,
     unverified: live.filter(({ id }) => /^(unverified|doubtful)$/.test(standings.get(id)?.is ?? '')).length,

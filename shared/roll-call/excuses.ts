@@ -8,7 +8,8 @@ export const isSpotReclaimed = ({ stateReason }: Instance): boolean => /^Server\
 
 /** Why nothing in the cluster is expected to be a node just now. */
 export function clusterExcuse({ eks, tags }: Cluster): Excuse | undefined {
-  if (isOptedOut(tags)) return 'opted-out';
+  // A self-run cluster has only its instances' tags, and one of those speaks for no other.
+  if (eks && isOptedOut(tags)) return 'opted-out';
   if (eks?.status === 'CREATING' || eks?.status === 'PENDING') return 'cluster-creating';
   if (eks?.status === 'DELETING') return 'cluster-deleting';
 }

@@ -21,7 +21,7 @@ import { type Listed, surveyScope } from './survey.js';
 import { takeRoll } from './take-roll.js';
 
 const CLUSTERS_AT_ONCE = 8;
-/** Of the time that a sweep has, clusters are started in this share. The rest is for confirming and diagnosing. */
+/** Of the time that the listings leave, clusters are started in this share. The rest is for confirming and diagnosing. */
 const READING_SHARE = 0.5;
 const GLOBAL_LOOKUPS = 2;
 const IAM_REGIONS: Record<string, string> = { aws: 'us-east-1', 'aws-cn': 'cn-north-1', 'aws-us-gov': 'us-gov-west-1' };
@@ -68,7 +68,6 @@ export const blindAudit = (scope: Scope, missing: Missing, principalArn: string 
 export async function auditScope(request: AuditRequest): Promise<ScopeAudit> {
   const { world, aws, scope, settings, principalArn, past } = request;
   const memories = past?.memories ?? new Map<string, ClusterMemory>();
-  const lastStartAt = aws.clock.now() + (aws.deadlineAt - aws.clock.now()) * READING_SHARE;
   const wanted = (name: string) => request.clusters?.includes(name) ?? true;
   const surveyed = await attempt('ec2:DescribeInstances', () =>
     surveyScope(aws, scope, { memories, first: past?.missed ?? [], wanted }),
@@ -76,6 +75,7 @@ export async function auditScope(request: AuditRequest): Promise<ScopeAudit> {
   if (!surveyed.ok) return blindAudit(scope, surveyed, principalArn);
 
   const survey = surveyed.value;
+  const lastStartAt = aws.clock.now() + (aws.deadlineAt - aws.clock.now()) * READING_SHARE;
   const context: SweepContext = {
     aws,
     settings,

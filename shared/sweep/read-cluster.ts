@@ -1,5 +1,5 @@
 import { listManagedGroups } from '../aws/eks.js';
-import type { AwsSession } from '../aws/session.js';
+import { type AwsSession, withinBudget } from '../aws/session.js';
 import { listAutoscalers } from '../kubernetes/autoscalers.js';
 import { listNodes } from '../kubernetes/nodes.js';
 import { readProvisioning } from '../kubernetes/provisioning.js';
@@ -17,9 +17,10 @@ import {
 import type { ClusterMemory } from '../model/memory.js';
 import { attempt, found, type Missing, type Reading, valueOr } from '../model/reading.js';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../model/time.js';
+import { attemptWithin } from './budget.js';
 
 /** One cluster that answers slowly must leave time for the others. */
-const CLUSTER_BUDGET_MS = 45 * SECOND_MS;
+const CLUSTER_BUDGET_MS = 35 * SECOND_MS;
 /** By failures in a row. The first few are retried at once, since they decide whether coverage counts as lost. */
 const UNREACHABLE_WAITS_MS = [0, 0, 0, 9, 19, 29].map((minutes) => minutes * MINUTE_MS);
 /** Listing every Deployment is the dearest read of a healthy cluster, and autoscalers seldom move. */
@@ -48,7 +49,9 @@ export async function readCluster(
 ): Promise<ClusterView> {
   const [api, managedGroups] = await Promise.all([
     readApi(cluster, memory, aws, connect),
-    cluster.eks ? attempt('eks:ListNodegroups', () => listManagedGroups(aws, cluster.name)) : found([]),
+    cluster.eks
+      ? attemptWithin('eks:ListNodegroups', CLUSTER_BUDGET_MS, () => listManagedGroups(aws, cluster.name))
+      : found([]),
   ]);
   return { ...api, managedGroups };
 }
@@ -76,7 +79,7 @@ async function readApi(
 
   const opened = await attempt('kubernetes:nodes', async () => {
     if (askedAt >= aws.deadlineAt) throw new CallError('kubernetes:nodes', 'skipped', 'The sweep ran out of time.');
-    const transport = await connect(cluster, aws);
+    const transport = await withinBudget('kubernetes:nodes', CLUSTER_BUDGET_MS, () => connect(cluster, aws));
     const deadlineAt = aws.deadlineAt === Infinity ? Infinity : Math.min(aws.deadlineAt, askedAt + CLUSTER_BUDGET_MS);
     const hurried = openReader(transport, { ...aws, deadlineAt });
     return { transport, hurried, nodes: await listNodes(hurried) };

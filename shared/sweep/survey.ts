@@ -5,11 +5,15 @@ import { listInstancesInGroups, listTaggedInstances } from '../aws/instances.js'
 import type { AwsSession } from '../aws/session.js';
 import { type Cluster, type Instance, isGone, type ScalingGroup, type Scope } from '../model/fleet.js';
 import type { ClusterMemory } from '../model/memory.js';
-import { attempt, found, type Missing, type Reading, valueOr } from '../model/reading.js';
+import { found, type Missing, type Reading, valueOr } from '../model/reading.js';
+import { SECOND_MS } from '../model/time.js';
 import { diedAtLaunch } from '../roll-call/launch-faults.js';
 import { clusterNameOf, flavourOf } from '../roll-call/membership.js';
+import { attemptWithin } from './budget.js';
 
 const DESCRIBES_AT_ONCE = 6;
+const DESCRIBE_BUDGET_MS = 10 * SECOND_MS;
+const SIDE_LIST_BUDGET_MS = 35 * SECOND_MS;
 
 export interface Listed {
   cluster: Cluster;
@@ -42,20 +46,15 @@ export async function surveyScope(
   { memories, first, wanted }: SurveyOptions,
 ): Promise<Survey> {
   const inTurn = (a: string, b: string) => Number(first.includes(b)) - Number(first.includes(a)) || a.localeCompare(b);
-  const [names, tagged] = await Promise.all([listClusterNames(aws), listTaggedInstances(aws)]);
-  const eksNames = new Set(names);
+  const [{ eksNames, described, undescribed, inGroups, scalingGroups }, tagged] = await Promise.all([
+    surveyEks(aws, scope, (names) => names.filter(wanted).sort(inTurn)),
+    listTaggedInstances(aws),
+  ]);
   const members = new Map<string, Instance[]>();
   for (const instance of tagged) {
     const name = clusterNameOf(instance.tags, eksNames);
     if (name !== undefined && !members.get(name)?.push(instance)) members.set(name, [instance]);
   }
-
-  const undescribed = new Map<string, Missing>();
-  const described = await pLimit(DESCRIBES_AT_ONCE).map(names.filter(wanted).sort(inTurn), async (name) => {
-    const reading = await attempt('eks:DescribeCluster', () => describeCluster(aws, scope, name));
-    if (!reading.ok) undescribed.set(name, reading);
-    return valueOr(reading) ?? [];
-  });
   const selfRun = [...members]
     .filter(([name, instances]) => wanted(name) && !eksNames.has(name) && isSelfRun(instances, memories.get(name)))
     .map(
@@ -66,29 +65,47 @@ export async function surveyScope(
         tags: newest(instances).tags,
       }),
     );
-  const clusters = [...described.flat(), ...selfRun].sort((a, b) => inTurn(a.name, b.name));
 
-  const [inGroups, scalingGroups] = await Promise.all([
-    attempt('ec2:DescribeInstances', () =>
-      listInstancesInGroups(aws, [...new Set(clusters.flatMap(securityGroupsOf))]),
-    ),
-    clusters.length > 0 ? attempt('autoscaling:DescribeAutoScalingGroups', () => listScalingGroups(aws)) : found([]),
-  ]);
-  const untagged = (valueOr(inGroups) ?? []).filter((instance) => clusterNameOf(instance.tags, eksNames) === undefined);
   return {
-    clusters: clusters.map((cluster) => ({
-      cluster,
-      tagged: members.get(cluster.name) ?? [],
-      untagged: untagged.filter((instance) =>
-        securityGroupsOf(cluster).some((id) => instance.securityGroupIds.includes(id)),
-      ),
-    })),
+    clusters: [...described, ...selfRun]
+      .sort((a, b) => inTurn(a.name, b.name))
+      .map((cluster) => ({
+        cluster,
+        tagged: members.get(cluster.name) ?? [],
+        untagged: (valueOr(inGroups) ?? []).filter((instance) =>
+          securityGroupsOf(cluster).some((id) => instance.securityGroupIds.includes(id)),
+        ),
+      })),
     undescribed,
     untaggedMissing: inGroups.ok ? undefined : inGroups,
-    scalingGroups,
+    scalingGroups: scalingGroups ?? (selfRun.length > 0 ? await readScalingGroups(aws) : found([])),
     eksNames,
   };
 }
+
+async function surveyEks(aws: AwsSession, scope: Scope, choose: (names: string[]) => string[]) {
+  const names = await listClusterNames(aws);
+  const eksNames = new Set(names);
+  const undescribed = new Map<string, Missing>();
+  const describe = async (name: string) => {
+    const reading = await attemptWithin('eks:DescribeCluster', DESCRIBE_BUDGET_MS, () =>
+      describeCluster(aws, scope, name),
+    );
+    if (!reading.ok) undescribed.set(name, reading);
+    return valueOr(reading) ?? [];
+  };
+  const described = (await pLimit(DESCRIBES_AT_ONCE).map(choose(names), describe)).flat();
+  const groupIds = [...new Set(described.flatMap(securityGroupsOf))];
+  const untagged = (instance: Instance) => clusterNameOf(instance.tags, eksNames) === undefined;
+  const [inGroups, scalingGroups] = await Promise.all([
+    attemptWithin('ec2:DescribeInstances', SIDE_LIST_BUDGET_MS, () => listInstancesInGroups(aws, groupIds, untagged)),
+    described.length > 0 ? readScalingGroups(aws) : undefined,
+  ]);
+  return { eksNames, described, undescribed, inGroups, scalingGroups };
+}
+
+const readScalingGroups = (aws: AwsSession) =>
+  attemptWithin('autoscaling:DescribeAutoScalingGroups', SIDE_LIST_BUDGET_MS, () => listScalingGroups(aws));
 
 const securityGroupsOf = ({ eks }: Cluster): string[] =>
   eks ? [eks.clusterSecurityGroupId ?? [], eks.additionalSecurityGroupIds].flat() : [];

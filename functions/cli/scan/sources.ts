@@ -39,10 +39,11 @@ export async function openSources(options: SourceOptions, wrap = (world: World) 
     : auditSettingsSchema.parse({});
   if (options.fleet !== undefined) return { ...(await fromFleet(options.fleet, options, wrap)), settings };
 
-  const connect = connectFromLaptop({ kubeconfigPaths: options.kubeconfig ?? [] });
   const targets: ScanTarget[] = [];
-  for (const profile of new Set(options.profile ?? [undefined]))
+  for (const profile of new Set(options.profile ?? [undefined])) {
+    const connect = connectFromLaptop({ kubeconfigPaths: options.kubeconfig ?? [], profile });
     targets.push(...(await liveTargets(wrap({ aws: liveAws(profile), connect }), profile, options)));
+  }
   return { targets: withoutRepeats(targets), now: Date.now(), settings };
 }
 
