@@ -56,6 +56,9 @@ export const workloadsCollectors: Collectors<WorkloadEvidence> = {
       return lists.flat().sort((a, b) => a.at - b.at);
     }),
 
+  systemPods: async ({ node }, { evidence }) =>
+    node ? { cnis: await evidence('cnis'), warnings: await evidence('systemWarnings') } : null,
+
   async cniCalls(suspect, sources) {
     const cni = (await sources.evidence('cnis')).find(({ vpc, desired }) => vpc && desired !== 0);
     if (!cni) return null;

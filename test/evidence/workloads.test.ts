@@ -146,6 +146,10 @@ describe('the CNI', () => {
     expect(value.map((cni) => cni.name).sort()).toEqual(['agent', 'aws-node', 'own-net']);
   });
 
+  it('is not read for an instance without a Node', async () => {
+    expect(await collected('systemPods', { objects: [awsNode] })).toEqual({ value: null, calls: {} });
+  });
+
   it("costs no look-up on the node's role", async () => {
     const trail = [aDeniedCall('ec2:DescribeSubnets'), aDeniedCall('ssm:ListAssociations')];
     const { value, calls } = await collected('cniCalls', { suspect, objects: [awsNode], trail });

@@ -135,6 +135,7 @@ export const healthyEvidence = (overrides = {}) => ({
   cnis: [aVpcCni()],
   cniCalls: onNodeRole(),
   systemWarnings: [],
+  systemPods: { cnis: [aVpcCni()], warnings: [] },
   autoscalerCalls: {},
   ...overrides,
 });

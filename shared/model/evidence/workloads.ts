@@ -43,6 +43,8 @@ export interface WorkloadEvidence {
   cnis: Cni[];
   /** Of kube-system and the CNIs' namespaces, oldest first. */
   systemWarnings: Warning[];
+  /** Both of those, for a rule that judges instances without a Node too. `null` for them: they run no pods. */
+  systemPods: { cnis: Cni[]; warnings: Warning[] } | null;
   /** `null` when the cluster does not run the VPC CNI. */
   cniCalls: WorkloadCalls | null;
   /** For each autoscaler that is down, by `namespace/name`. */

@@ -2,7 +2,7 @@ import { fixOf } from '../../text/fix.js';
 import { ABSENT_KINDS } from '../node/states.js';
 import { defineRule } from '../rule.js';
 import { createEntry, EDIT_AWS_AUTH } from './commands.js';
-import { describeRole, mayBeLockedOut, readsAwsAuth, readsEntries, rowFor, sureOf } from './mapping.js';
+import { describeRole, entryTypeFor, mayBeLockedOut, readsAwsAuth, readsEntries, rowFor, sureOf } from './mapping.js';
 import { quoteRefusal } from './refusals.js';
 
 export const awsAuthUnreadable = defineRule({
@@ -29,7 +29,10 @@ export const awsAuthUnreadable = defineRule({
         'Mend the YAML in mapRoles. Every node and person that it maps is locked out until then:',
         EDIT_AWS_AUTH,
         ...(readsEntries(cluster)
-          ? ['An access entry lets these nodes in without aws-auth:', ...createEntry(role, suspect, boot)]
+          ? [
+              'An access entry lets these nodes in without aws-auth:',
+              ...createEntry(role, entryTypeFor(suspect, boot), suspect),
+            ]
           : ['If it has locked you out too, use the role that created the cluster, or switch on access entries.']),
       ),
       blames: ['role'],

@@ -5,16 +5,16 @@ import { pathlessArn } from '../../model/role-arn.js';
 import type { InstanceSuspect } from '../../model/suspect.js';
 import type { FixStep } from '../../text/fix.js';
 import { sh } from '../../text/shell.js';
-import { entryTypeFor, userFor, WINDOWS_GROUP } from './mapping.js';
+import { userFor, WINDOWS_GROUP } from './mapping.js';
 
 export const EDIT_AWS_AUTH: FixStep = { run: 'kubectl -n kube-system edit configmap aws-auth' };
 
 const entryCommand = (verb: string, { name, scope }: Cluster, arn: string): string =>
   sh`aws eks ${verb} --region ${scope.region} --cluster-name ${name} --principal-arn ${arn}`;
 
-export function createEntry(role: NodeRole, suspect: InstanceSuspect, boot: BootProfile | undefined): FixStep[] {
+export function createEntry(role: NodeRole, type: string, suspect: InstanceSuspect): FixStep[] {
   const { cluster, group } = suspect;
-  const create = entryCommand('create-access-entry', cluster, role.arn) + sh` --type ${entryTypeFor(suspect, boot)}`;
+  const create = entryCommand('create-access-entry', cluster, role.arn) + sh` --type ${type}`;
   if (group.type !== 'auto-mode') return [{ run: create }];
   const policy = `arn:${cluster.scope.partition}:eks::aws:cluster-access-policy/AmazonEKSAutoNodePolicy`;
   const associate = entryCommand('associate-access-policy', cluster, role.arn);
@@ -24,11 +24,11 @@ export function createEntry(role: NodeRole, suspect: InstanceSuspect, boot: Boot
 export const recreateEntry = (
   entry: AccessEntry,
   role: NodeRole,
+  type: string,
   suspect: InstanceSuspect,
-  boot: BootProfile | undefined,
 ): FixStep[] => [
   { run: entryCommand('delete-access-entry', suspect.cluster, entry.principalArn) },
-  ...createEntry(role, suspect, boot),
+  ...createEntry(role, type, suspect),
 ];
 
 /** The row that the role needs under `mapRoles`, in YAML's one-line form. */

@@ -6,7 +6,16 @@ import { fixOf } from '../../text/fix.js';
 import { ABSENT_KINDS } from '../node/states.js';
 import { defineRule } from '../rule.js';
 import { awsAuthRow, createEntry, EDIT_AWS_AUTH } from './commands.js';
-import { describeRole, mayBeLockedOut, readsAwsAuth, readsEntries, rowFor, rowWithPath, sureOf } from './mapping.js';
+import {
+  describeRole,
+  entryTypeFor,
+  mayBeLockedOut,
+  readsAwsAuth,
+  readsEntries,
+  rowFor,
+  rowWithPath,
+  sureOf,
+} from './mapping.js';
 import { quoteLog, standingRefusal } from './refusals.js';
 
 /** A kubelet that is refused tries again within seconds, and logs arrive within minutes. */
@@ -69,10 +78,10 @@ export const roleNotMapped = defineRule({
       fix: readsEntries(cluster)
         ? fixOf(
             'Give the role an access entry. Running instances then join by themselves:',
-            ...createEntry(role, suspect, boot),
+            ...createEntry(role, entryTypeFor(suspect, boot), suspect),
           )
         : fixOf(
-            `Add this row under mapRoles. Running instances then join by themselves: ${awsAuthRow(role, suspect, boot)}`,
+            `Running instances join by themselves once mapRoles has this row: ${awsAuthRow(role, suspect, boot)}`,
             awsAuth === null
               ? { run: 'kubectl -n kube-system create configmap aws-auth --from-literal=mapRoles=' }
               : undefined,

@@ -3,7 +3,16 @@ import { fixOf } from '../../text/fix.js';
 import { ABSENT_KINDS } from '../node/states.js';
 import { defineRule } from '../rule.js';
 import { recreateEntry } from './commands.js';
-import { describeRole, isStale, mayBeLockedOut, readsAwsAuth, readsEntries, rowFor, sureOf } from './mapping.js';
+import {
+  describeRole,
+  entryTypeFor,
+  isStale,
+  mayBeLockedOut,
+  readsAwsAuth,
+  readsEntries,
+  rowFor,
+  sureOf,
+} from './mapping.js';
 import { quoteLog, standingRefusal } from './refusals.js';
 
 export const staleAccessEntry = defineRule({
@@ -23,6 +32,7 @@ export const staleAccessEntry = defineRule({
 
     const refusal = standingRefusal(controlPlaneLog, 'not-mapped', 'other');
     const mayFallBack = !refusal && readsAwsAuth(suspect.cluster);
+    const type = entry.type.startsWith('EC2') ? entry.type : entryTypeFor(suspect, boot);
     const hasRow = mayFallBack && rowFor(role, awsAuth) !== undefined;
     return {
       confidence: hasRow ? 'possible' : mayFallBack && awsAuth === undefined ? 'likely' : sureOf(role),
@@ -35,7 +45,7 @@ export const staleAccessEntry = defineRule({
       ],
       fix: fixOf(
         'Make the entry again, so that it binds to the new role:',
-        ...recreateEntry(entry, role, suspect, boot),
+        ...recreateEntry(entry, role, type, suspect),
       ),
       blames: ['role'],
     };

@@ -51,7 +51,7 @@ export const wrongEntryType = defineRule({
       ],
       fix: fixOf(
         "An entry's type cannot be changed, and a role has only one entry. If anything else signs in with this role, give these nodes a role of their own. Otherwise make the entry again:",
-        ...recreateEntry(entry, role, suspect, boot),
+        ...recreateEntry(entry, role, entryTypeFor(suspect, boot), suspect),
       ),
       blames: misfit.blames,
     };

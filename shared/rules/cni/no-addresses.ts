@@ -48,7 +48,7 @@ export const noAddresses = defineRule({
         : undefined;
 
     const { region } = cluster.scope;
-    const place = vpc?.customNetworking ? "the subnet of the node's ENIConfig" : `subnet ${instance.subnetId}`;
+    const place = vpc?.customNetworking ? "the subnet of the node's ENIConfig" : instance.subnetId;
     // Addresses to spare here suggest that the shared role's failure was another subnet's.
     const elsewhere =
       shortage === 'addresses' &&

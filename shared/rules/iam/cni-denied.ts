@@ -33,7 +33,7 @@ export const cniDenied = defineRule({
       summary: `The VPC CNI cannot set up the pod network, because its role ${denial.roleName} ${mayNot(denial)}.`,
       evidence: [describeIdentity(identity), ...quoteFailures(calls), ...quoteNetworkComplaint(suspect)],
       fix: fixOf(
-        ...liftDenial(denial, cluster, ipv6 ? undefined : 'AmazonEKS_CNI_Policy'),
+        ...liftDenial(denial, cluster, ipv6 || needed.length === 0 ? undefined : 'AmazonEKS_CNI_Policy'),
         'The aws-node pods keep restarting, so the nodes then turn Ready by themselves.',
       ),
     };

@@ -26,13 +26,14 @@ export const imagePullDenied = defineRule({
   cause: 'The node may not pull from ECR',
   why: "The CNI's image comes from ECR, and AL2 pulls the pause image before the kubelet starts. A denial on an application's repository keeps no node from being Ready.",
   needs: ['boot'],
-  uses: ['trail', 'cnis', 'systemWarnings', 'nodeRole'],
+  uses: ['trail', 'systemPods', 'nodeRole'],
   appliesTo: (suspect) => suspect.kind === 'never-registered' || lacksNetwork(suspect),
-  check({ boot, trail, cnis, systemWarnings, nodeRole }, suspect) {
+  check({ boot, trail, systemPods, nodeRole }, suspect) {
+    const cnis = systemPods?.cnis;
     const calls = standingDenials(trail ?? []).filter(
       (call) => PULL_ACTION.test(call.action) && isForSystemImage(call, cnis),
     );
-    const warning = systemWarnings?.findLast((candidate) => refusesCniImage(candidate, cnis ?? [], suspect));
+    const warning = systemPods?.warnings.findLast((candidate) => refusesCniImage(candidate, cnis ?? [], suspect));
     if (calls.length === 0 && !warning) return trail ? undefined : { undecided: 'CloudTrail could not be read.' };
 
     const read =

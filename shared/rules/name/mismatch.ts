@@ -1,11 +1,13 @@
 import type { AwsAuthRow, ControlPlaneEvent } from '../../model/evidence/access.js';
 import type { BootProfile } from '../../model/evidence/boot.js';
 import type { VpcDns } from '../../model/evidence/network.js';
+import { isGone } from '../../model/fleet.js';
 import type { InstanceSuspect } from '../../model/suspect.js';
 import { type FixStep, fixOf } from '../../text/fix.js';
 import { sh } from '../../text/shell.js';
 import { rowFor } from '../auth/mapping.js';
 import { quoteLog, standingRefusal } from '../auth/refusals.js';
+import { terminateInstance } from '../node/replace.js';
 import { ABSENT_KINDS, isSilent } from '../node/states.js';
 import { defineRule, type Undecided, type Verdict } from '../rule.js';
 import { defaultDomain, nameProblem, shortNamesOf } from './host-name.js';
@@ -146,9 +148,7 @@ function fromDhcpDomain(
     fix: fixOf(
       'Move to kops and Kubernetes 1.24 or later, which name nodes after their instance id and work with any domain.',
       ...restoreDomain('Until then, give', vpcDns, suspect),
-      {
-        run: sh`kops rolling-update cluster --name ${cluster.name} --instance-group ${suspect.group.name} --cloudonly --force --yes`,
-      },
+      !isGone(instance) && terminateInstance(suspect),
     ),
     blames: ['image'],
   };

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { staleAccessEntry } from '../../../shared/rules/auth/stale-access-entry.js';
 import { aSuspect, minutesAgo } from '../../support/builders.js';
-import { anAwsAuth, aRefusal, aRole, aRow, healthyEvidence, terminated } from '../../support/identity.js';
-import { denied, verdictOf } from '../../support/verdict.js';
+import { anAwsAuth, anEntry, aRefusal, aRole, aRow, healthyEvidence, terminated } from '../../support/identity.js';
+import { causeOf, denied, verdictOf } from '../../support/verdict.js';
 
 const remade = { nodeRole: aRole({ createdAt: minutesAgo(20) }) };
 
@@ -21,4 +21,9 @@ it.each([
   ['the entry could not be read', { accessEntry: denied }, 'unchecked'],
 ])('when %s', (_, evidence, verdict, suspect = aSuspect()) => {
   expect(verdictOf(staleAccessEntry, healthyEvidence(evidence), suspect)).toBe(verdict);
+});
+
+it('makes the entry again with the type that it had', () => {
+  const evidence = healthyEvidence({ ...remade, accessEntry: anEntry({ type: 'EC2' }), boot: {} });
+  expect(causeOf(staleAccessEntry, evidence).fix).toMatch(/--type EC2$/);
 });

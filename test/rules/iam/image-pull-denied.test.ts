@@ -21,20 +21,17 @@ const warning = {
   reason: 'Failed',
   message: `Failed to pull image "${aVpcCni().image}": 403 Forbidden`,
 };
+const warned = (change) => ({ systemPods: { cnis: [aVpcCni()], warnings: [{ ...warning, ...change }] } });
 
 it.each([
   ['it may not log in', { trail: [logIn] }, 'confirmed'],
   ['it is denied nothing', {}, 'clear'],
-  ['the CNI comes from another registry', { trail: [logIn], cnis: [cilium] }, 'possible'],
+  ['the CNI comes from another registry', { trail: [logIn], systemPods: { cnis: [cilium], warnings: [] } }, 'possible'],
   ["it may not pull the CNI's image", pulling('amazon-k8s-cni'), 'likely'],
   ["it may not pull an application's", pulling('shop/web'), 'clear'],
-  ["only the CNI's pod says so", { systemWarnings: [warning] }, 'likely'],
-  ["another node's pod says so", { systemWarnings: [{ ...warning, host: 'other' }] }, 'clear'],
-  [
-    'the pull timed out',
-    { systemWarnings: [{ ...warning, message: `Failed to pull image "${aVpcCni().image}": i/o timeout` }] },
-    'clear',
-  ],
+  ["only the CNI's pod says so", warned({}), 'likely'],
+  ["another node's pod says so", warned({ host: 'other' }), 'clear'],
+  ['the pull timed out', warned({ message: `Failed to pull image "${aVpcCni().image}": i/o timeout` }), 'clear'],
   ['AL2 never started its kubelet', { trail: [logIn], boot: { os: 'al2' } }, 'likely', aSuspect()],
   ['AL2023 has its pause image already', { trail: [logIn] }, 'possible', aSuspect()],
   ['CloudTrail could not be read', { trail: denied }, 'unchecked'],
