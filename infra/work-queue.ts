@@ -1,4 +1,4 @@
-import { Duration } from 'aws-cdk-lib';
+import { Aws, Duration } from 'aws-cdk-lib';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
@@ -26,9 +26,16 @@ export class WorkQueue extends Construct {
       enforceSSL: true,
       ...(key ? { encryptionMasterKey: key } : { encryption: QueueEncryption.SQS_MANAGED }),
     };
-    this.deadLetters = new Queue(this, 'DeadLetters', { ...common, retentionPeriod: Duration.days(14) });
+    // Plain names, for whoever has to find a dead letter at night.
+    const named = (suffix: string) => `${Aws.STACK_NAME}-${id.toLowerCase()}${suffix}${fifo ? '.fifo' : ''}`;
+    this.deadLetters = new Queue(this, 'DeadLetters', {
+      ...common,
+      queueName: named('-dead'),
+      retentionPeriod: Duration.days(14),
+    });
     this.queue = new Queue(this, 'Queue', {
       ...common,
+      queueName: named(''),
       visibilityTimeout: Duration.seconds(readerTimeoutSeconds + VISIBILITY_MARGIN_SECONDS),
       deadLetterQueue: { queue: this.deadLetters, maxReceiveCount },
     });

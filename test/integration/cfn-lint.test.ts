@@ -1,23 +1,21 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { MemberRole, Relay, Rollcall } from '../../infra/index.js';
 import { FULL_SETTINGS, RELAY_PROPS } from '../config/full-settings.js';
-import { buildFirst, scratchFolder, synth } from '../infra/synth.js';
+import { buildFirst, scratchFolder, statementsIn, synth } from '../infra/synth.js';
 import { peer } from './support/peers.js';
 
 buildFirst('lambdas');
 
 /** CDK writes a `DependsOn` beside a reference that implies it. */
 const IGNORED = ['W3005'];
-/** Whether each action can be granted on the kind of resource that it is given, by AWS's authorization reference. */
-const INCLUDED = ['I3510'];
 
 function findingsIn(template: string) {
   const path = join(scratchFolder(), template.startsWith('{') ? 'template.json' : 'template.yaml');
   writeFileSync(path, template);
-  const options = ['--format', 'json', '--include-checks', ...INCLUDED, '--ignore-checks', ...IGNORED];
+  const options = ['--format', 'json', '--ignore-checks', ...IGNORED];
   const { stdout, stderr } = spawnSync(
     peer('moto', 'python'),
     ['-c', 'from cfnlint.runner import main; main()', '--include-experimental', ...options, '--template', path],
@@ -43,10 +41,34 @@ it.each(readdirSync('templates'))('templates/%s passes cfn-lint', (name) => {
   expect(findingsIn(readFileSync(join('templates', name), 'utf8'))).toEqual([]);
 });
 
-it('cfn-lint sees an action that does not exist, and one on a resource that it cannot be limited to', () => {
-  const { template } = synth((stack) => new MemberRole(stack, 'M', { auditorAccountId: '111122223333' }));
-  const broken = JSON.stringify(template)
-    .replace('eks:ListClusters', 'eks:ListClustres')
-    .replace('eks:DescribeNodegroup', 'ec2:DescribeSubnets');
-  expect(findingsIn(broken).map((finding) => finding.split(' ')[0])).toEqual(['W3037', 'I3510']);
+it('cfn-lint sees an action that does not exist', () => {
+  const broken = readFileSync('templates/member-role.yaml', 'utf8').replace('eks:ListClusters', 'eks:ListClustres');
+  expect(findingsIn(broken)).toEqual([expect.stringMatching(/^W3037/)]);
+});
+
+// cfn-lint carries a copy of AWS's service authorization reference, but does not hold joined ARNs to it.
+it('each action is granted on a kind of resource that it takes, and on any only when it takes none', () => {
+  const locate = 'import cfnlint; print(cfnlint.__path__[0])';
+  const home = execFileSync(peer('moto', 'python'), ['-c', locate], { encoding: 'utf8' }).trim();
+  const reference = JSON.parse(readFileSync(join(home, 'data/AdditionalSpecs/Policies.json'), 'utf8'));
+  const kindsOf = (action: string) => {
+    const [service, name] = action.toLowerCase().split(':');
+    const { Actions, Resources } = reference[service];
+    // "arn:${Partition}:eks:${Region}:${Account}:cluster/.*" is of the kind ":cluster/".
+    return (Actions[name].Resources ?? []).flatMap((kind) =>
+      Resources[kind].ARNFormats.map((format) => format.replace(/^(.*?:){5}/, ':').replace(/(\.\*|\$\{|o-).*/, '')),
+    );
+  };
+  const stack = synth((scope) => new Rollcall(scope, 'R', FULL_SETTINGS));
+  const grants = ['Member', 'Dispatch']
+    .flatMap((name) => statementsIn(stack.one('IAM::Role', name)))
+    .flatMap(({ Action, Resource }) =>
+      [Action].flat().flatMap((action) => [Resource].flat().map((arn) => [action, arn])),
+    )
+    .filter(([, arn]) => arn === '*' || arn.startsWith('arn:'));
+  expect(grants.length).toBeGreaterThan(30);
+  const fits = ([action, arn]) =>
+    arn === '*' ? kindsOf(action).length === 0 : kindsOf(action).some((kind) => arn.includes(kind));
+  expect(grants.filter((grant) => !fits(grant))).toEqual([]);
+  expect(fits(['eks:DescribeNodegroup', 'arn:aws:eks:*:*:cluster/*'])).toBe(false);
 });
