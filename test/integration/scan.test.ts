@@ -5,8 +5,9 @@ import { afterAll, describe, expect, it } from 'vitest';
 import { rbacManifest } from '../../shared/kubernetes/rbac.js';
 import { stepsOf } from '../../shared/text/fix.js';
 import { startConnectProxy } from '../support/loopback.js';
-import { aNodeObject, kubeconfigFor, PRIVATE_HOST, startApiServer } from './support/api-server.js';
-import { addEksCluster, addNetwork, launchInstance } from './support/eks-cluster.js';
+import { PRIVATE_HOST } from './support/api-server.js';
+import { addEksCluster } from './support/eks-cluster.js';
+import { addKopsCluster, addKopsInstance } from './support/kops-cluster.js';
 import { aLifetime } from './support/processes.js';
 import { keysAsEnv, startTestbed } from './support/testbed.js';
 
@@ -96,15 +97,10 @@ describe('a private EKS cluster', async () => {
 });
 
 describe('a self-run cluster', async () => {
-  const name = 'legacy.corp.test';
-  const server = await startApiServer(lifetime);
   const [account, namesake] = [await testbed.account('333344445555'), await testbed.account('444455556666')];
-  const tags = { KubernetesCluster: name, 'kops.k8s.io/instancegroup': 'nodes', 'k8s.io/role/node': '1' };
-  const launch = async (owner) => launchInstance(testbed, owner, await addNetwork(owner), { tags, ageMinutes: 60 });
-  const [{ id, dnsName }] = [await launch(account), await launch(namesake)];
-  const { gitVersion: kubeletVersion } = JSON.parse((await server.call('GET', '/version')).body);
-  await server.call('POST', '/api/v1/nodes', { body: aNodeObject({ name: dnsName, instanceId: id, kubeletVersion }) });
-  const admin = saved('admin', kubeconfigFor(name, server.entries.cluster, server.entries.adminUser));
+  const { name, server, kubeconfig } = await addKopsCluster(testbed, account, 'legacy.corp.test');
+  await addKopsInstance(testbed, namesake, name);
+  const admin = saved('admin', kubeconfig);
 
   it('is read with a client certificate, and is not taken for its namesake in another account', async () => {
     expect(await scanAs(account, ['--kubeconfig', admin])).toMatchObject({

@@ -23,8 +23,7 @@ export const edited = (answer, edit) => ({ ...answer, body: edit(answer.body.toS
 
 async function startMoto(lifetime, managedPolicies) {
   const port = await freePort();
-  const config = { method: 'POST', body: JSON.stringify({ lambda: { use_docker: false } }) };
-  const isReady = async () => (await fetch(`http://127.0.0.1:${port}/moto-api/config`, config)).ok;
+  const isReady = async () => (await fetch(`http://127.0.0.1:${port}/moto-api/config`)).ok;
   const env = {
     S3_IGNORE_SUBDOMAIN_BUCKETNAME: 'true',
     MOTO_IAM_LOAD_MANAGED_POLICIES: managedPolicies,

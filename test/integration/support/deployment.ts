@@ -5,7 +5,6 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { CloudFormationClient, ListStackResourcesCommand } from '@aws-sdk/client-cloudformation';
-import { DeleteEventSourceMappingCommand, LambdaClient, ListEventSourceMappingsCommand } from '@aws-sdk/client-lambda';
 import { SNSClient, SubscribeCommand } from '@aws-sdk/client-sns';
 import * as sqs from '@aws-sdk/client-sqs';
 import { DEFAULT_STACK_NAME, OUTPUTS } from '../../../shared/model/names.js';
@@ -16,6 +15,7 @@ import { aLambdaService } from './lambda.js';
 import { outputOf, ROOT } from './processes.js';
 import { REGION } from './testbed.js';
 
+const CDK = join(ROOT, 'node_modules/aws-cdk/bin/cdk');
 const NAMES = ['dispatch', 'audit', 'notify', 'deliver', 'api'];
 
 /** Takes what is on a queue. A message is deleted by its `done`. */
@@ -80,7 +80,9 @@ const httpApi = (testbed, api) =>
 
 /** Brings to life a stack that is in moto already. `assembly` is its cdk.out. */
 export async function runStack(testbed, account, assembly, { env = {} } = {}) {
-  const { Resources } = JSON.parse(readFileSync(join(assembly, `${DEFAULT_STACK_NAME}.template.json`), 'utf8'));
+  const { Resources, Outputs } = JSON.parse(
+    readFileSync(join(assembly, `${DEFAULT_STACK_NAME}.template.json`), 'utf8'),
+  );
   const listing = new ListStackResourcesCommand({ StackName: DEFAULT_STACK_NAME });
   const { StackResourceSummaries } = await account.send(CloudFormationClient, listing);
   const idOf = (logicalId) =>
@@ -97,10 +99,6 @@ export async function runStack(testbed, account, assembly, { env = {} } = {}) {
     functions[name] = await lambda.add(account, idOf(id), bundle, env[name]);
   }
 
-  // moto's own mappings swallow messages.
-  const { EventSourceMappings } = await account.send(LambdaClient, new ListEventSourceMappingsCommand({}));
-  for (const { UUID } of EventSourceMappings)
-    await account.send(LambdaClient, new DeleteEventSourceMappingCommand({ UUID }));
   const feed = (name) => {
     const [[, { Properties }]] = find('AWS::Lambda::EventSourceMapping', name);
     const EventSourceArn = queueArnOf(Properties.EventSourceArn['Fn::GetAtt'][0]);
@@ -122,10 +120,20 @@ export async function runStack(testbed, account, assembly, { env = {} } = {}) {
   }
 
   const { port } = await testbed.lifetime.keep(listen(httpApi(testbed, functions.api)));
-  const apiOutput = new RegExp(`(<OutputKey>${OUTPUTS.apiUrl}</OutputKey>\\s*<OutputValue>)[^<]*`);
+  // moto gives no outputs for a stack that a change set made.
+  const outputs = Object.entries(Outputs).map(([key, { Value }]) => {
+    const value = key === OUTPUTS.apiUrl ? `http://127.0.0.1:${port}` : Value.Ref && idOf(Value.Ref);
+    return value ? `<member><OutputKey>${key}</OutputKey><OutputValue>${value}</OutputValue></member>` : '';
+  });
+  const withOutputs = (body) =>
+    body
+      .replace(/<Outputs\/>|<Outputs>.*<\/Outputs>/s, '')
+      .replace('</StackName>', `$&<Outputs>${outputs.join('')}</Outputs>`);
   testbed.aws.use(async (call, next) =>
-    call.action === 'DescribeStacks'
-      ? edited(await next(call), (body) => body.replace(apiOutput, `$1http://127.0.0.1:${port}`))
+    call.action === 'DescribeStacks' &&
+    call.form.get('StackName') === DEFAULT_STACK_NAME &&
+    call.caller.account === account.id
+      ? edited(await next(call), withOutputs)
       : next(call),
   );
 
@@ -151,21 +159,9 @@ export async function deploy(testbed, account, config, options = {}) {
   const dir = testbed.lifetime.folder();
   const [assembly, configFile] = [join(dir, 'cdk.out'), join(dir, 'rollcall.config.yaml')];
   writeFileSync(configFile, config);
-  const cdk = (...args) =>
-    outputOf(
-      process.execPath,
-      [
-        join(ROOT, 'node_modules/aws-cdk/bin/cdk'),
-        ...args,
-        '--no-notices',
-        '--output',
-        assembly,
-        '--context',
-        `config=${configFile}`,
-      ],
-      { cwd: ROOT, env: account.env },
-    );
-  await cdk('bootstrap');
-  await cdk('deploy', '--require-approval', 'never');
+  const cdk = (cwd, ...args) => outputOf(process.execPath, [CDK, ...args, '--no-notices'], { cwd, env: account.env });
+  // From another folder, or it would synthesise the app for nothing.
+  await cdk(dir, 'bootstrap', `aws://${account.id}/${REGION}`);
+  await cdk(ROOT, 'deploy', '--require-approval=never', '--output', assembly, '--context', `config=${configFile}`);
   return runStack(testbed, account, assembly, options);
 }

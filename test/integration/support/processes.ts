@@ -13,8 +13,11 @@ const START_TIMEOUT_MS = 120_000;
 const KEPT_OUTPUT_CHARS = 4000;
 
 const children = new Set();
+const folders = new Set();
+const remove = (dir) => folders.delete(dir) && rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
 process.on('exit', () => {
   for (const child of children) child.kill('SIGKILL');
+  for (const dir of folders) remove(dir);
 });
 // A test runner ends its workers with this signal, which would otherwise skip the handler above.
 process.once('SIGTERM', () => process.exit(143));
@@ -96,7 +99,8 @@ export function aLifetime() {
     },
     folder() {
       const dir = mkdtempSync(join(tmpdir(), 'rollcall-testbed-'));
-      stops.push(() => rmSync(dir, { recursive: true, force: true }));
+      folders.add(dir);
+      stops.push(() => remove(dir));
       return dir;
     },
     async stop() {

@@ -3,6 +3,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
 import { freePort } from '../../support/loopback.js';
 import { HOME_ACCOUNT, HOME_KEYS, startAws } from './aws-front.js';
+import { cloudFormationGaps } from './cloudformation-gaps.js';
 import { cloudTrailGaps, ec2Gaps, eksGaps } from './moto-gaps.js';
 import { peer } from './peers.js';
 import { ROOT, run } from './processes.js';
@@ -29,6 +30,7 @@ export async function offlineEnv() {
 export async function startTestbed(lifetime, { managedPolicies = false } = {}) {
   const aws = await startAws(lifetime, managedPolicies);
   const state = { clusters: new Map(), launchedAt: new Map(), trail: [] };
+  aws.use(cloudFormationGaps);
   aws.use(eksGaps(state.clusters));
   aws.use(ec2Gaps(state.launchedAt));
   aws.use(cloudTrailGaps(state.trail));
@@ -60,7 +62,7 @@ export async function startTestbed(lifetime, { managedPolicies = false } = {}) {
       rollcall: (args, extraEnv = {}) => run(process.execPath, [CLI, ...args], { env: { ...env, ...extraEnv } }),
       /** Commands as a user would paste them, with aws, kubectl and rollcall at hand. */
       shell: (script, { cwd = home, env: extraEnv = {} } = {}) =>
-        run('bash', ['-euo', 'pipefail', '-c', `rollcall() { node "$CLI" "$@"; }\n${script}`], {
+        run('bash', ['--norc', '-euo', 'pipefail', '-c', `rollcall() { node "$CLI" "$@"; }\n${script}`], {
           cwd,
           env: { ...shellEnv, CLI, ...extraEnv },
         }),
