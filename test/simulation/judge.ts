@@ -5,15 +5,9 @@ import { type Clock, MINUTE_MS } from '../../shared/model/time.js';
 import type { Run } from './platform.js';
 import type { Incident } from './truth.js';
 
-export const GUARANTEES = {
-  accuracy: 'No finding opens for a healthy machine, and none resolves on missing evidence',
-  delivery:
-    'Every real incident is stored and alerted, with a duplicate only after a crash or a failed publish or record',
-  isolation: 'One bad account or cluster delays no other',
-};
-
 export interface Violation {
-  guarantee: keyof typeof GUARANTEES;
+  /** As docs/simulation.md states them. */
+  guarantee: 'accuracy' | 'delivery' | 'isolation';
   text: string;
 }
 

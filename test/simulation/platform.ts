@@ -49,6 +49,7 @@ const TABLE_ROUND_TRIP_MS = 8;
 export class Platform {
   readonly runs: Run[] = [];
   readonly #queue: FifoQueue;
+  readonly #turns = new Map<string, number>();
   readonly #observers = silentObservers();
 
   constructor(readonly options: PlatformOptions) {
@@ -136,12 +137,19 @@ export class Platform {
       trace(`${label}: ${fault}`);
     };
 
+    // In turn, so that even a few seeds have every fault at every kind of effect.
+    const nextFault = (what: string) => {
+      const turn = this.#turns.get(name + what) ?? chance.between(0, EFFECT_FAULTS.length - 1);
+      this.#turns.set(name + what, turn + 1);
+      return EFFECT_FAULTS[turn % EFFECT_FAULTS.length];
+    };
+
     async function effect(what: string, perform: () => Promise<unknown>) {
       await time.sleep(TABLE_ROUND_TRIP_MS);
       if (run.isDead) throw new Error('Crashed.');
       // Publishes are few, and the likeliest place for a loss or a duplicate.
       const isFaulty = chance.happens(risk(account) * ({ read: 0.2, publish: 3 }[what] ?? 1));
-      const fault = isFaulty ? (what === 'read' ? 'refusal of' : chance.oneOf(EFFECT_FAULTS)) : undefined;
+      const fault = isFaulty ? (what === 'read' ? 'refusal of' : nextFault(what)) : undefined;
       const result =
         fault === 'crash before' || fault === 'refusal of'
           ? undefined

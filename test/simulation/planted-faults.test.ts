@@ -1,0 +1,83 @@
+import { afterEach, expect, it, vi } from 'vitest';
+import { FifoQueue } from '../../functions/local/fifo-queue.js';
+import * as decisions from '../../shared/alerts/decide.js';
+import * as nodes from '../../shared/kubernetes/nodes.js';
+import * as resolution from '../../shared/roll-call/resolution.js';
+import * as sending from '../../shared/sweep/notify-send.js';
+import * as survey from '../../shared/sweep/survey.js';
+import { simulate } from './simulate.js';
+
+// A simulation that passes means something only if it can fail. Each test puts one fault into the product.
+
+afterEach(() => vi.restoreAllMocks());
+
+function plant(owner, name, faulty) {
+  const real = owner[name];
+  vi.spyOn(owner, name).mockImplementation(function (...args) {
+    return faulty(real.bind(this), ...args);
+  });
+}
+
+const FAULTS = [
+  {
+    what: 'a Node list that could not be read counts as empty',
+    breaks: /^accuracy: .*(no such trouble|is healthy)/,
+    seed: 2,
+    put: () => plant(nodes, 'listNodes', (real, kube) => real(kube).catch(() => [])),
+  },
+  {
+    what: 'a finding that could not be seen is resolved',
+    breaks: /^accuracy: .*while it went on/,
+    seed: 6,
+    put: () => plant(resolution, 'outcomeOf', (real, ...args) => real(...args).replace('unseen', 'recovered')),
+  },
+  {
+    what: 'a publish that failed is recorded as sent',
+    breaks: /^delivery: .*never alerted/,
+    seed: 12,
+    put: () =>
+      plant(sending, 'send', (real, run, due) =>
+        real({ ...run, publish: (message) => run.publish(message).catch(() => {}) }, due),
+      ),
+  },
+  {
+    what: 'what was sent is not recorded',
+    breaks: /^delivery: .*sent again/,
+    seed: 2,
+    put: () => plant(decisions, 'afterSending', (_, incident) => incident),
+  },
+  {
+    what: 'one cluster that cannot be described fails its whole scope',
+    breaks: /^isolation: witness was not swept/,
+    seed: 3,
+    put: () =>
+      plant(survey, 'surveyScope', async (real, ...args) => {
+        const surveyed = await real(...args);
+        if (surveyed.undescribed.size > 0) throw new Error('A cluster could not be described.');
+        return surveyed;
+      }),
+  },
+  {
+    what: 'all scopes share one message group',
+    breaks: /^isolation: witness was not swept/,
+    seed: 3,
+    put: () => plant(FifoQueue.prototype, 'send', (real, _group, ...rest) => real('all', ...rest)),
+  },
+];
+
+/** `seed` is one that is known to show it. A change in the product can shift a run, so the next few are tried too. */
+const SEEDS_TRIED = 12;
+
+it.each(FAULTS)(
+  'catches it when $what',
+  async ({ breaks, seed, put }) => {
+    put();
+    const caught = [];
+    for (let next = seed; next < seed + SEEDS_TRIED && caught.length === 0; next++) {
+      const { violations } = await simulate(next);
+      caught.push(...violations.filter(({ guarantee, text }) => breaks.test(`${guarantee}: ${text}`)));
+    }
+    expect(caught).not.toEqual([]);
+  },
+  600_000,
+);
