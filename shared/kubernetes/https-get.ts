@@ -15,6 +15,7 @@ export const MAX_BODY_BYTES = 32 * 1024 * 1024;
 const TOO_LARGE = 413;
 
 const NO_CONNECTION = /^E(CONN|NOTFOUND|AI_|HOSTUNREACH|NETUNREACH|TIMEDOUT|PIPE|ADDRNOTAVAIL)/;
+const CLIENT_REFUSED = /ALERT_(\w*CERTIFICATE|UNKNOWN_CA)/;
 const UNTRUSTED = /CERT|UNABLE_TO_(VERIFY|GET)|INVALID_(CA|PURPOSE)/;
 
 export interface RawResponse {
@@ -34,8 +35,7 @@ export interface GetOptions extends Pick<RequestOptions, 'agent' | 'ca' | 'cert'
 
 function failureOf(error: NodeJS.ErrnoException, place: string, connected: boolean): [FailureKind, string] {
   const code = error.code ?? '';
-  if (/ALERT/.test(code))
-    return ['unauthorized', `${place} refused the TLS handshake or its client certificate: ${code}`];
+  if (CLIENT_REFUSED.test(code)) return ['unauthorized', `${place} wants another client certificate: ${code}`];
   if (UNTRUSTED.test(code)) return ['error', `The certificate of ${place} could not be verified: ${error.message}`];
   if (connected) return ['error', `The answer from ${place} broke off: ${error.message}`];
   if (/^(EPROTO|ERR_O?SSL)/.test(code)) return ['error', `TLS with ${place} failed: ${error.message}`];

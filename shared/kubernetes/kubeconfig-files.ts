@@ -25,6 +25,7 @@ function readText(path: string, refuse: (why: string) => Error): string {
 /** Each path may be a list, as in `KUBECONFIG`. Throws an `InputError`. */
 export function readKubeconfigs(paths: string[]): KubeContext[] {
   const files = paths.flatMap((path) => (existsSync(path) ? [path] : path.split(delimiter).filter(Boolean)));
+  if (paths.length > 0 && files.length === 0) throw new InputError('The path of the kubeconfig is empty.');
   const contexts = contextsOf(
     files.map((path) => {
       const label = `The kubeconfig ${path}`;

@@ -13,6 +13,17 @@ import {
   type RelayStep,
 } from './onboarding-plan.js';
 
+const OPENING = `#!/bin/sh
+# Gives Rollcall read-only access to clusters. Read it, then run it as an administrator of each account.
+status=0
+failed() { status=1; }`;
+
+const BEFORE_EKS = `account=$(aws sts get-caller-identity --query Account --output text) || exit
+# Your own kubeconfig, and its current context, are left alone.
+KUBECONFIG=$(mktemp) || exit
+export KUBECONFIG
+trap 'rm -f "$KUBECONFIG"' EXIT`;
+
 const indent = (text: string) => text.replace(/^(?=.)/gm, '  ');
 const heredoc = (name: string, yaml: string) => `${name}() {\ncat <<'MANIFEST'\n${yaml}MANIFEST\n}`;
 
@@ -20,6 +31,7 @@ function eksBlock(step: EksStep): string {
   const { access, principal } = step;
   return [
     comment(clusterLabel(step)),
+    ...(access.relay ? [comment('Its endpoint is not open to all: run this where kubectl can reach it.')] : []),
     ...(step.admit ? [`${admitCommand(step, access.authenticationMode, principal)} || failed`] : []),
     `${applyManifestCommands(step, access.arn, 'manifest')} || failed`,
   ].join('\n');
@@ -31,7 +43,7 @@ function relayBlock({ region, stackName, clusters, parameters }: RelayStep, temp
     [
       sh`aws cloudformation deploy --region ${region} --stack-name ${stackName}`,
       sh`--template-file ${templatePath}`,
-      '--capabilities CAPABILITY_IAM CAPABILITY_AUTO_EXPAND --parameter-overrides',
+      '--no-fail-on-empty-changeset --capabilities CAPABILITY_IAM CAPABILITY_AUTO_EXPAND --parameter-overrides',
       `${Object.entries(parameters)
         .map(([key, value]) => sh`${`${key}=${value}`}`)
         .join(' \\\n  ')} || failed`,
@@ -92,18 +104,12 @@ function selfRunBlock(row: ClusterRow, { serviceAccount }: OnboardingAssets): st
 /** A script to read, and then to run once with each account's credentials. */
 export function onboardingScript(plan: OnboardingPlan, assets: OnboardingAssets): string {
   const accounts = plan.eks.filter((step, i) => plan.eks[i - 1]?.account !== step.account);
+  const selfRun = plan.selfRun.map((row) => selfRunBlock(row, assets));
+  const eks = accounts.map((first) => accountBlock(first, plan, assets));
   return `${[
-    [
-      '#!/bin/sh',
-      comment('Gives Rollcall read-only access to clusters. Read it, then run it as an administrator of each account.'),
-      'status=0',
-      'failed() { status=1; }',
-      ...(accounts.length > 0 ? ['account=$(aws sts get-caller-identity --query Account --output text) || exit'] : []),
-    ].join('\n'),
-    ...(accounts.length > 0 ? [heredoc('manifest', assets.manifest)] : []),
-    ...(plan.selfRun.length > 0 ? [heredoc('self_run_manifest', assets.selfRunManifest)] : []),
-    ...accounts.map((first) => accountBlock(first, plan, assets)),
-    ...plan.selfRun.map((row) => selfRunBlock(row, assets)),
+    OPENING,
+    ...(selfRun.length > 0 ? [heredoc('self_run_manifest', assets.selfRunManifest), ...selfRun] : []),
+    ...(eks.length > 0 ? [heredoc('manifest', assets.manifest), BEFORE_EKS, ...eks] : []),
     'exit "$status"',
   ].join('\n\n')}\n`;
 }

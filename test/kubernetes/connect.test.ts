@@ -65,6 +65,7 @@ describe('a kubeconfig file', () => {
   it('that is missing is named', () => {
     const path = join(dir, 'none');
     expect(() => connectFromLaptop({ kubeconfigPaths: [path] })).toThrow(`The kubeconfig ${path} does not exist.`);
+    expect(() => connectFromLaptop({ kubeconfigPaths: [''] })).toThrow('The path of the kubeconfig is empty.');
   });
 
   it.each([

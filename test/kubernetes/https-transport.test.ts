@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { createServer as createTlsServer } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { CONNECT_TIMEOUT_MS, MAX_BODY_BYTES } from '../../shared/kubernetes/https-get.js';
@@ -73,6 +74,17 @@ it.each([
   ['is not the gzip that it claims to be', gzipped('plain')],
 ])('fails when the answer %s', async (_, answer) => {
   await expect(transportTo(await anApiServer({ answer }))('/version')).rejects.toMatchObject({ kind: 'error' });
+});
+
+it.each([
+  ['demands a client certificate', { requestCert: true }, 'unauthorized'],
+  ['offers no cipher that we take', { maxVersion: 'TLSv1.2', ciphers: 'AES128-SHA' }, 'error'],
+])('tells a server that %s by its alert', async (_, options, kind) => {
+  const { ca, issue } = await anAuthority();
+  const { port } = await untilTestEnds(
+    listen(createTlsServer({ ...(await issue('CN=api', ['127.0.0.1'])), ...options })),
+  );
+  await expect(transportTo({ url: `https://127.0.0.1:${port}`, ca })('/version')).rejects.toMatchObject({ kind });
 });
 
 it('calls a closed port unreachable', async () => {

@@ -85,7 +85,7 @@ describe('the script', () => {
     const script = `${standIns}\n${onboardingScript(planOf(rows), ASSETS)}`;
     const { status, stdout, stderr } = spawnSync('/bin/sh', ['-c', script], {
       encoding: 'utf8',
-      env: { PATH: '/bin' },
+      env: { PATH: '/usr/bin:/bin' },
     });
     return { status, stderr, lines: stdout.split('\n').slice(0, -1) };
   }
