@@ -22,4 +22,4 @@ jobs:
       - run: bash .ci/run
         shell: bash -el {0}
         env:
-          CHROMIUM: /usr/bin/google-chrome
+          ROLLCALL_CHROMIUM: /usr/bin/google-chrome

@@ -1,4 +1,4 @@
-import { fromNodeProviderChain } from '@aws-sdk/credential-providers';
+import { fromIni, fromNodeProviderChain } from '@aws-sdk/credential-providers';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
@@ -45,7 +45,7 @@ export function liveAws(profile?: string): AwsEnvironment {
   const patientHandler = new ProxyAwareHandler(LAMBDA_SILENCE_MS);
   return {
     clock: systemClock,
-    credentials: fromNodeProviderChain({ profile, clientConfig: { requestHandler } }),
+    credentials: (profile ? fromIni : fromNodeProviderChain)({ profile, clientConfig: { requestHandler } }),
     configure: ({ service }) => ({
       requestHandler: service === 'lambda' ? patientHandler : requestHandler,
       maxAttempts: MAX_ATTEMPTS,

@@ -23,7 +23,7 @@ interface RawRecord {
 
 /** Request fields that name a resource. No other field is read: `userData` is among the others. */
 const RESOURCE_FIELD =
-  /^(name|(instance|group|subnet|vpc|image|routeTable|networkAcl|natGateway|dhcpOptions|launchTemplate|vpcEndpoint)Id|(cluster|nodegroup|role|instanceProfile|autoScalingGroup|launchTemplate)Name|principalArn)$/i;
+  /^(name|(instance|group|subnet|vpc|image|routeTable|networkAcl|natGateway|dhcpOptions|launchTemplate|vpcEndpoint)Id|(cluster|nodegroup|role|instanceProfile|autoScalingGroup|launchTemplate)Name|(principal|role)Arn)$/i;
 const MAX_RESOURCES = 200;
 
 /** Reduces one look-up result to chosen fields. One that is not JSON yields nothing. */

@@ -1,8 +1,8 @@
 import { QueryCommand } from '@aws-sdk/lib-dynamodb';
 import type { Finding } from '../model/finding.js';
 import type { ListedFinding } from '../model/listed-finding.js';
-import { findingKey } from './findings.js';
-import { INDEXES } from './layout.js';
+import { EPISODE_PREFIX, episodeKey, findingKey } from './findings.js';
+import { INDEXES, type Key } from './layout.js';
 import { checkFormat, getItem, type Item, isExpired, type Table } from './table.js';
 
 interface IndexItem extends Item {
@@ -78,18 +78,15 @@ export async function readStretch(table: Table, filter: IndexFilter, size: numbe
   return { findings, next, itemsRead };
 }
 
-const EPISODE_PREFIX = 'episode#';
-
-async function getLive(table: Table, id: string, sk: string): Promise<Finding | undefined> {
-  const item = await getItem<EpisodeItem>(table, { ...findingKey(id), sk });
+async function getLive(table: Table, key: Key): Promise<Finding | undefined> {
+  const item = await getItem<EpisodeItem>(table, key);
   return item && !isExpired(item, table.clock.now()) ? item.finding : undefined;
 }
 
 /** A finding's latest episode, unless it has expired. */
-export const getFinding = (table: Table, id: string) => getLive(table, id, findingKey(id).sk);
+export const getFinding = (table: Table, id: string) => getLive(table, findingKey(id));
 
-export const getEarlierEpisode = (table: Table, id: string, episode: number) =>
-  getLive(table, id, `${EPISODE_PREFIX}${String(episode).padStart(6, '0')}`);
+export const getEarlierEpisode = (table: Table, id: string, episode: number) => getLive(table, episodeKey(id, episode));
 
 /** Newest first, from one request, since a finding that flaps can have thousands. */
 export async function listRecentEpisodes(table: Table, id: string, limit: number): Promise<Finding[]> {

@@ -3,7 +3,7 @@ import type { Finding } from '../model/finding.js';
 import { type ListedFinding, listedOf } from '../model/listed-finding.js';
 import { DAY_MS } from '../model/time.js';
 import { DUE, type Key } from './layout.js';
-import { getItem, type Item, isExpired, queryPartition, type Table, ttlOf } from './table.js';
+import { getItem, type Item, type Table, ttlOf } from './table.js';
 import { updateItem } from './update.js';
 
 /** An item that notify looks at. Audit writes a change and its `notifyAt` at once, and leaves `alert` alone. */
@@ -29,10 +29,23 @@ export interface GapItem extends AlertableItem {
 
 export const findingKey = (id: string): Key => ({ pk: `finding#${id}`, sk: 'current' });
 export const gapKey = (id: string): Key => ({ pk: `gap#${id}`, sk: 'current' });
-const EPISODE_PREFIX = 'episode#';
+export const EPISODE_PREFIX = 'episode#';
+export const episodeKey = (id: string, episode: number): Key => ({
+  ...findingKey(id),
+  sk: EPISODE_PREFIX + String(episode).padStart(6, '0'),
+});
 
 /** The indexes' sort key. It never changes, so a finding cannot move past a reader's cursor. */
 export const orderOf = (finding: Pick<Finding, 'firstSeenAt' | 'id'>): string => `${finding.firstSeenAt}#${finding.id}`;
+
+/** The finding, and what the indexes hold of it. */
+export const findingAttributes = (finding: Finding) => ({
+  finding,
+  listed: listedOf(finding),
+  status: finding.status,
+  cluster: finding.cluster,
+  order: orderOf(finding),
+});
 
 export interface WriteContext {
   sweepDueAt: number;
@@ -42,12 +55,6 @@ export interface WriteContext {
 export const getFindingItem = (table: Table, id: string) => getItem<FindingItem>(table, findingKey(id));
 export const getGapItem = (table: Table, id: string) => getItem<GapItem>(table, gapKey(id));
 
-/** A finding's earlier episodes, oldest first. */
-export async function listEpisodes(table: Table, id: string): Promise<Finding[]> {
-  const items = await queryPartition<Item & { finding: Finding }>(table, findingKey(id).pk, { prefix: EPISODE_PREFIX });
-  return items.filter((item) => !isExpired(item, table.clock.now())).map((item) => item.finding);
-}
-
 /** Saves a change to what was read as `before`. False when another sweep has written since, or a later one did. */
 export async function saveFinding(
   table: Table,
@@ -56,17 +63,12 @@ export async function saveFinding(
   context: WriteContext,
 ): Promise<boolean> {
   if (before && before.finding.episode < finding.episode) {
-    const sk = `${EPISODE_PREFIX}${String(before.finding.episode).padStart(6, '0')}`;
-    await updateItem(table, { pk: before.pk, sk }, { finding: before.finding, expiresAt: before.expiresAt });
+    await updateItem(table, episodeKey(finding.id, before.finding.episode), {
+      finding: before.finding,
+      expiresAt: before.expiresAt,
+    });
   }
-  const attributes = {
-    finding,
-    listed: listedOf(finding),
-    status: finding.status,
-    cluster: finding.cluster,
-    order: orderOf(finding),
-  };
-  return saveAlertable(table, findingKey(finding.id), attributes, finding.resolvedAt, before, context);
+  return saveAlertable(table, findingKey(finding.id), findingAttributes(finding), finding.resolvedAt, before, context);
 }
 
 export const saveGap = (table: Table, gap: CoverageGap, before: GapItem | undefined, context: WriteContext) =>

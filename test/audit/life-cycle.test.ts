@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { MINUTE_MS } from '../../shared/model/time.js';
-import { listEpisodes } from '../../shared/store/findings.js';
+import { listRecentEpisodes } from '../../shared/store/finding-queries.js';
 import { aFleet, gist, gistOf, tag, watch } from '../support/fleet.js';
 
 /** A group whose role is not mapped, seven minutes after it launched an instance. */
@@ -67,7 +67,9 @@ describe('a finding', () => {
       instances: [{ id: next.id }],
     });
     expect(reopened.finding.history.map(({ event }) => event)).toEqual(['opened', 'cause', 'resolved', 'reopened']);
-    expect(await listEpisodes(table, id)).toMatchObject([{ episode: 1, causes: [{ rule: 'auth/role-not-mapped' }] }]);
+    expect(await listRecentEpisodes(table, id, 5)).toMatchObject([
+      { episode: 1, causes: [{ rule: 'auth/role-not-mapped' }] },
+    ]);
   });
 
   it('resolves as terminated 30 minutes after its last instance, and keeps the evidence', async () => {

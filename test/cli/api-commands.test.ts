@@ -1,11 +1,11 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { run } from '../../functions/cli/program.js';
 import { RULES } from '../../shared/rules/registry.js';
 import { addScope } from '../../shared/store/scopes.js';
 import { aFindingFrom, CALLER, reopened, resolved, startApi, type TestApi } from '../support/api.js';
 import { ACCOUNT, aCause, aCoverageRow, aScope, NOW } from '../support/builders.js';
+import { rollcall } from '../support/cli.js';
 import { startGateway } from '../support/gateway.js';
 import { listen } from '../support/loopback.js';
 
@@ -26,20 +26,6 @@ afterEach(async () => {
   vi.useRealTimers();
   await Promise.all([gateway.stop(), api.stop()]);
 });
-
-async function rollcall(line, ...more) {
-  const printed = { out: '', err: '' };
-  const into = (stream, end) => (chunk) => {
-    printed[stream] += chunk + end;
-    return true;
-  };
-  vi.spyOn(console, 'log').mockImplementation(into('out', '\n'));
-  vi.spyOn(console, 'error').mockImplementation(into('err', '\n'));
-  vi.spyOn(process.stdout, 'write').mockImplementation(into('out', ''));
-  vi.spyOn(process.stderr, 'write').mockImplementation(into('err', ''));
-  const code = await run(['node', 'rollcall', ...line.split(' '), ...more]).finally(() => vi.restoreAllMocks());
-  return { code, ...printed };
-}
 
 const ids = async (line) => JSON.parse((await rollcall(`${line} --json`)).out).map(({ id }) => id);
 

@@ -1,0 +1,25 @@
+import { FleetBuilder } from '../../shared/replay/builder/fleet.js';
+import { addCluster } from './reference-fleet.js';
+import { startStepped } from './stepped.js';
+
+async function requestsOf(clusters, isPrivate) {
+  const fleet = new FleetBuilder();
+  const region = fleet.account().region();
+  for (let i = 0; i < clusters; i++) {
+    const { cluster } = addCluster(region, i);
+    if (isPrivate) cluster.refuseAuditor('timeout');
+  }
+  const stepped = await startStepped(fleet);
+  await stepped.run(1);
+  await stepped.stop();
+  const { requests } = stepped.invocations.find(({ name }) => name === 'audit');
+  const groups = region.data.eks.nodegroups.length;
+  const lookups = requests.filter(({ call }) => /^(cloudtrail|logs):/.test(call)).length;
+  return [
+    `${clusters} ${isPrivate ? 'private ' : ''}clusters, ${groups} managed groups`,
+    `${requests.length} requests of ${6 + 2 * clusters + groups} allowed; ${lookups} to CloudTrail or Logs`,
+  ];
+}
+
+/** A healthy sweep's requests to AWS, AssumeRole included. */
+export const requests = async () => [await requestsOf(0, false), await requestsOf(4, false), await requestsOf(4, true)];

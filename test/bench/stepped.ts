@@ -1,0 +1,102 @@
+// The real dispatch, audit and notify handlers on a stepped clock, with every request metered.
+import { createHandler as createAudit } from '../../functions/audit/handler.js';
+import { createHandler as createDispatch } from '../../functions/dispatch/handler.js';
+import { FifoQueue } from '../../functions/local/fifo-queue.js';
+import { contextOf, queueEventOf, silentObservers } from '../../functions/local/invocation.js';
+import { deploymentFor } from '../../functions/local/pipeline.js';
+import { createHandler as createNotify } from '../../functions/notify/handler.js';
+import { MINUTE_MS, SECOND_MS } from '../../shared/model/time.js';
+import { steppedClock } from '../../shared/replay/clock.js';
+import { replayWorld } from '../../shared/replay/world.js';
+import { tickOf } from '../../shared/roll-call/schedule.js';
+import { startEmbeddedTable } from '../../shared/store/embedded.js';
+
+/** Its schedule is not tied to dispatch's, so it is given the worst phase: it has just run when a sweep ends. */
+const NOTIFY_AT_MS = 59 * SECOND_MS;
+
+const aMeter = () => ({ requests: [], tableRequests: 0, readUnits: 0, writeUnits: 0 });
+
+/** dynalite reports the item's units. An index costs the same again for what it projects, and twice when its key moves. */
+function indexWriteUnits({ UpdateExpression = '', ExpressionAttributeValues: values = {} }) {
+  const listed = values[':new_listed'];
+  return (
+    (listed ? 2 * Math.ceil(JSON.stringify(listed).length / 1024) : 0) + (UpdateExpression.includes('notifyAt') ? 2 : 0)
+  );
+}
+
+/** `invocations` gets one entry for each run of a function. Sweeps run one at a time, each from its tick. */
+export async function startStepped(fleet) {
+  let clock = steppedClock(fleet.now);
+  const now = { now: () => clock.now(), sleep: (ms) => clock.sleep(ms) };
+  const table = await startEmbeddedTable(now);
+  const queue = new FifoQueue(now);
+  const replay = replayWorld(fleet.file, now);
+  const [invocations, messages] = [[], []];
+  let meter = aMeter();
+
+  table.documents.middlewareStack.add(
+    (next, { commandName }) =>
+      async (args) => {
+        const result = await next({ ...args, input: { ...args.input, ReturnConsumedCapacity: 'TOTAL' } });
+        const units = result.output.ConsumedCapacity?.CapacityUnits ?? 0;
+        meter.tableRequests += 1;
+        if (/^(Get|Query)/.test(commandName)) meter.readUnits += Math.max(units, 0.5);
+        else meter.writeUnits += Math.max(units, 1) + indexWriteUnits(args.input);
+        return result;
+      },
+    { step: 'initialize', priority: 'high' },
+  );
+  const intercept = (client, target) => {
+    const count =
+      (next, { commandName }) =>
+      (args) => {
+        meter.requests.push({
+          call: `${target.service}:${commandName.replace(/Command$/, '')}`,
+          region: target.region,
+          at: clock.now(),
+        });
+        return next(args);
+      };
+    client.middlewareStack.add(count, { step: 'finalizeRequest', priority: 'low' });
+    replay.aws.intercept(client, target);
+  };
+
+  const ports = {
+    ...replay,
+    aws: { ...replay.aws, intercept },
+    ...silentObservers(),
+    ...deploymentFor(fleet.file),
+    table,
+  };
+  const handlers = {
+    dispatch: createDispatch({ ...ports, enqueue: queue.enqueue }),
+    audit: createAudit(ports),
+    notify: createNotify({ ...ports, publish: async (message) => void messages.push({ ...message, at: clock.now() }) }),
+  };
+  async function invoke(name, event, at, job?) {
+    clock = steppedClock(at);
+    meter = aMeter();
+    await handlers[name](event, contextOf(name, clock));
+    invocations.push({ name, at, job, sleptMs: clock.now() - at, ...meter });
+  }
+
+  /** One minute. `drain` runs dispatch again until nothing is due, for a fleet that is more than one tick's worth. */
+  async function tick({ drain = false } = {}) {
+    const at = tickOf(fleet.now);
+    let batch: ReturnType<FifoQueue['receive']>;
+    do {
+      await invoke('dispatch', {}, at);
+      batch = queue.receive();
+      for (const message of batch) {
+        await invoke('audit', queueEventOf(message.body), at, JSON.parse(message.body));
+        queue.delete(message);
+      }
+    } while (drain && batch.length > 0);
+    await invoke('notify', {}, at + NOTIFY_AT_MS);
+    fleet.advanceTo(at + MINUTE_MS);
+  }
+  const run = async (minutes, options?) => {
+    for (let i = 0; i < minutes; i++) await tick(options);
+  };
+  return { table, invocations, messages, run, stop: table.stop };
+}
