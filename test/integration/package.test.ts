@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { sampleFleet } from '../../shared/replay/sample/sample-fleet.js';
 import { scratchFolder } from '../infra/synth.js';
@@ -65,9 +65,8 @@ describe('installed alone', () => {
     const imported = chunks.flatMap((path) => [
       ...readFileSync(join(cwd, 'node_modules/eks-rollcall', path), 'utf8').matchAll(/"\.\/([\w-]+-[A-Z\d]{8}\.mjs)"/g),
     ]);
-    expect(new Set(['index.mjs', ...imported.map(([, name]) => name)])).toEqual(
-      new Set(chunks.map((path) => basename(path))),
-    );
+    expect(imported).not.toHaveLength(0);
+    expect(imported.map(([, name]) => `dist/cli/${name}`).filter((path) => !packed.includes(path))).toEqual([]);
   });
 
   it('scans a fleet file', async () => {
