@@ -1,4 +1,6 @@
 #!/usr/bin/env node
 import { run } from './program.js';
 
+// The SDK is bundled, so its warning about future releases on Node 20 is nothing that a user can act on.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 process.exitCode = await run(process.argv);

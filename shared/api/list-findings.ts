@@ -19,7 +19,7 @@ function matches(finding: ListedFinding, filters: Filters): boolean {
   return (
     EXACT_FILTERS.every((name) => !filters[name] || filters[name] === finding[name]) &&
     (!rule || finding.causes.some((cause) => cause.rule === rule)) &&
-    (!instance || finding.instances.some(({ id }) => id === instance)) &&
+    (!instance || finding.instances.some(({ id }) => id === instance) || finding.earlierInstances.includes(instance)) &&
     (!ami || finding.amis.includes(ami))
   );
 }

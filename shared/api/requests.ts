@@ -40,12 +40,12 @@ export const findingsQuerySchema = z
       .string()
       .regex(/^i-[0-9a-z]{1,40}$/, 'must be an instance id such as i-0123456789abcdef0')
       .optional()
-      .describe('An instance that the latest episode lists.'),
+      .describe('An instance that it lists, or one of the latest 200 of its earlier episodes.'),
     ami: z
       .string()
       .regex(/^ami-[0-9a-z]{1,40}$/, 'must be an image id such as ami-0123456789abcdef0')
       .optional()
-      .describe('The image of such an instance.'),
+      .describe('The image of an instance that the latest episode lists.'),
     since: timeSchema.optional().describe('Was open at some time from this on, in any episode.'),
     until: timeSchema.optional().describe('Was open at some time up to this, in any episode.'),
     ...paging(DEFAULT_FINDINGS_PER_PAGE, MAX_FINDINGS_PER_PAGE),

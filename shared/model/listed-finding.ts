@@ -16,6 +16,8 @@ export const listedFindingSchema = findingSchema
   })
   .extend({
     instances: z.array(z.object({ id: z.string() })),
+    /** Those of earlier episodes, the latest first, so that an instance can be found after its finding has reopened. */
+    earlierInstances: z.array(z.string()),
     amis: z.array(z.string()),
     causes: z.array(causeSchema.pick({ rule: true, confidence: true, summary: true })),
   });
@@ -27,5 +29,5 @@ export const amisOf = (finding: Pick<Finding, 'instances'>): string[] => [
 ];
 
 // Parsing drops the fields that the schema lacks.
-export const listedOf = (finding: Finding): ListedFinding =>
-  listedFindingSchema.parse({ ...finding, amis: amisOf(finding) });
+export const listedOf = (finding: Finding, earlierInstances: string[] = []): ListedFinding =>
+  listedFindingSchema.parse({ ...finding, earlierInstances, amis: amisOf(finding) });

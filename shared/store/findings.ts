@@ -1,5 +1,5 @@
 import type { CoverageGap } from '../model/coverage.js';
-import type { Finding } from '../model/finding.js';
+import { type Finding, MAX_LISTED_INSTANCES } from '../model/finding.js';
 import { type ListedFinding, listedOf } from '../model/listed-finding.js';
 import { DAY_MS } from '../model/time.js';
 import { DUE, type Key } from './layout.js';
@@ -39,9 +39,9 @@ export const episodeKey = (id: string, episode: number): Key => ({
 export const orderOf = (finding: Pick<Finding, 'firstSeenAt' | 'id'>): string => `${finding.firstSeenAt}#${finding.id}`;
 
 /** The finding, and what the indexes hold of it. */
-export const findingAttributes = (finding: Finding) => ({
+export const findingAttributes = (finding: Finding, earlierInstances: string[] = []) => ({
   finding,
-  listed: listedOf(finding),
+  listed: listedOf(finding, earlierInstances),
   status: finding.status,
   cluster: finding.cluster,
   order: orderOf(finding),
@@ -62,13 +62,25 @@ export async function saveFinding(
   before: FindingItem | undefined,
   context: WriteContext,
 ): Promise<boolean> {
+  let earlierInstances = before?.listed.earlierInstances ?? [];
   if (before && before.finding.episode < finding.episode) {
+    earlierInstances = [...before.finding.instances.map(({ id }) => id), ...earlierInstances].slice(
+      0,
+      MAX_LISTED_INSTANCES,
+    );
     await updateItem(table, episodeKey(finding.id, before.finding.episode), {
       finding: before.finding,
       expiresAt: before.expiresAt,
     });
   }
-  return saveAlertable(table, findingKey(finding.id), findingAttributes(finding), finding.resolvedAt, before, context);
+  return saveAlertable(
+    table,
+    findingKey(finding.id),
+    findingAttributes(finding, earlierInstances),
+    finding.resolvedAt,
+    before,
+    context,
+  );
 }
 
 export const saveGap = (table: Table, gap: CoverageGap, before: GapItem | undefined, context: WriteContext) =>

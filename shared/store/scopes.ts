@@ -1,4 +1,5 @@
 import { DeleteCommand } from '@aws-sdk/lib-dynamodb';
+import type { Coverage } from '../model/coverage.js';
 import { type Scope, scopeKey } from '../model/fleet.js';
 import type { ScopeRecord } from '../model/schedule.js';
 import type { Key } from './layout.js';
@@ -31,12 +32,59 @@ export const requestSweep = (table: Table, scope: ScopeId): Promise<boolean> =>
 export type SweepOutcome = Required<Pick<ScopeRecord, 'servedDueAt' | 'nextDueAt' | 'sweptAt' | 'coverage'>> &
   Pick<ScopeRecord, 'enabledRegions'>;
 
+/** DynamoDB's items hold 400 KB. */
+const MAX_COVERAGE_BYTES = 300_000;
+
+/** Beyond the limit rows lose their texts, and then give way to one that says so. Those that need mending go last. */
+function fitted(rows: Coverage[]): Coverage[] {
+  const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
+  if (bytesOf(rows) <= MAX_COVERAGE_BYTES) return rows;
+  const kept: Coverage[] = [];
+  let bytes = 0;
+  for (const row of rows.toSorted((a, b) => Number(a.status === 'full') - Number(b.status === 'full'))) {
+    const { account, accountName, region, detail } = row;
+    const bare = {
+      ...row,
+      access: undefined,
+      fix: undefined,
+      undetectable: undefined,
+      detail: detail && 'Cut: see rollcall scan.',
+    };
+    const next = bytes < MAX_COVERAGE_BYTES / 3 ? row : bare;
+    bytes += bytesOf(next);
+    if (bytes > MAX_COVERAGE_BYTES) {
+      const cut = `${rows.length - kept.length} more clusters are audited here, and their rows do not fit. See rollcall scan.`;
+      return [
+        ...kept,
+        {
+          account,
+          accountName,
+          region,
+          status: 'blind',
+          reason: 'error',
+          detail: cut,
+          instances: 0,
+          matched: 0,
+          unverified: 0,
+        },
+      ];
+    }
+    kept.push(next);
+  }
+  return kept;
+}
+
 /** False when a later sweep has already been recorded. */
 export const markServed = (table: Table, scope: ScopeId, outcome: SweepOutcome): Promise<boolean> =>
-  updateItem(table, keyOf(scope), outcome, {
-    expression: 'attribute_exists(#pk) AND (attribute_not_exists(#servedDueAt) OR #servedDueAt < :served)',
-    values: { ':served': outcome.servedDueAt },
-  });
+  updateItem(
+    table,
+    keyOf(scope),
+    { ...outcome, coverage: fitted(outcome.coverage) },
+    {
+      expression: 'attribute_exists(#pk) AND (attribute_not_exists(#servedDueAt) OR #servedDueAt < :served)',
+      values: { ':served': outcome.servedDueAt },
+    },
+  );
 
 export async function removeScope(table: Table, scope: ScopeId): Promise<void> {
   await table.documents.send(new DeleteCommand({ TableName: table.name, Key: keyOf(scope) }));

@@ -13,7 +13,9 @@ import { attemptWithin } from './budget.js';
 
 const DESCRIBES_AT_ONCE = 6;
 const DESCRIBE_BUDGET_MS = 10 * SECOND_MS;
-const SIDE_LIST_BUDGET_MS = 35 * SECOND_MS;
+const SCALING_GROUPS_BUDGET_MS = 30 * SECOND_MS;
+/** It holds the tagged instances too, since EC2's filters cannot leave any out: 20 pages for 5,000 nodes. */
+const UNTAGGED_BUDGET_MS = 55 * SECOND_MS;
 
 export interface Listed {
   cluster: Cluster;
@@ -98,14 +100,14 @@ async function surveyEks(aws: AwsSession, scope: Scope, choose: (names: string[]
   const groupIds = [...new Set(described.flatMap(securityGroupsOf))];
   const untagged = (instance: Instance) => clusterNameOf(instance.tags, eksNames) === undefined;
   const [inGroups, scalingGroups] = await Promise.all([
-    attemptWithin('ec2:DescribeInstances', SIDE_LIST_BUDGET_MS, () => listInstancesInGroups(aws, groupIds, untagged)),
+    attemptWithin('ec2:DescribeInstances', UNTAGGED_BUDGET_MS, () => listInstancesInGroups(aws, groupIds, untagged)),
     described.length > 0 ? readScalingGroups(aws) : undefined,
   ]);
   return { eksNames, described, undescribed, inGroups, scalingGroups };
 }
 
 const readScalingGroups = (aws: AwsSession) =>
-  attemptWithin('autoscaling:DescribeAutoScalingGroups', SIDE_LIST_BUDGET_MS, () => listScalingGroups(aws));
+  attemptWithin('autoscaling:DescribeAutoScalingGroups', SCALING_GROUPS_BUDGET_MS, () => listScalingGroups(aws));
 
 const securityGroupsOf = ({ eks }: Cluster): string[] =>
   eks ? [eks.clusterSecurityGroupId ?? [], eks.additionalSecurityGroupIds].flat() : [];

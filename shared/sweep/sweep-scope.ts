@@ -10,9 +10,9 @@ import { trackCoverage } from '../roll-call/gaps.js';
 import { nextDueAt } from '../roll-call/schedule.js';
 import { getScope, markServed, removeScope } from '../store/scopes.js';
 import { auditScope, blindAudit, type ScopeAudit } from './audit-scope.js';
-import { type Ledger, openLedger } from './ledger.js';
 import { enterAccount, isRegionDisabled, memberRoleArn } from './member.js';
 import type { SweepPorts } from './ports.js';
+import { openSweepStore, type SweepStore } from './sweep-store.js';
 
 const REGIONS_REFRESH_MS = 6 * HOUR_MS;
 
@@ -31,10 +31,10 @@ export async function sweepScope(job: SweepJob, ports: SweepPorts, deadlineAt: n
   const record = await getScope(table, scope);
   if (!record || (record.servedDueAt ?? 0) >= dueAt) return { outcome: 'dropped', opened: 0, calls };
 
-  const ledger = await openLedger(table, scope, { sweepDueAt: dueAt, retentionDays: settings.retentionDays });
+  const store = await openSweepStore(table, scope, { sweepDueAt: dueAt, retentionDays: settings.retentionDays });
   if (job.retire) {
-    for (const name of ledger.memories.keys()) await ledger.closeCluster(name, 'not-audited');
-    await ledger.closeScope();
+    for (const name of store.memories.keys()) await store.closeCluster(name, 'not-audited');
+    await store.closeScope();
     await removeScope(table, scope);
     return { outcome: 'retired', opened: 0, calls };
   }
@@ -44,18 +44,18 @@ export async function sweepScope(job: SweepJob, ports: SweepPorts, deadlineAt: n
   let audit: ScopeAudit;
   let regions: Reading<string[]> | undefined;
   if (member.ok) {
-    const { seen, missed } = ledger.scopeMemory;
+    const { seen, missed } = store.scopeMemory;
     const asked = (record.requestedAt ?? 0) > (record.servedDueAt ?? 0);
-    const memories = asked ? withoutBackOff(ledger.memories) : ledger.memories;
+    const memories = asked ? withoutBackOff(store.memories) : store.memories;
     const aws = openSession(ports.aws, { ...member.value, region: scope.region });
-    regions = await refreshRegions(member.value, record, ledger, ports);
+    regions = await refreshRegions(member.value, record, store, ports);
     audit = await auditScope({
       world: ports,
       aws,
       scope,
       settings,
       principalArn,
-      past: { memories, missed, firstSweep: !seen, findings: ledger.findings },
+      past: { memories, missed, firstSweep: !seen, findings: store.findings },
     });
     if (await isRegionDisabled(audit, member.value)) audit = { clusters: [], missed: [] };
   } else {
@@ -63,15 +63,15 @@ export async function sweepScope(job: SweepJob, ports: SweepPorts, deadlineAt: n
   }
 
   const now = table.clock.now();
-  const opened = await saveClusters(audit, ledger, now);
+  const opened = await saveClusters(audit, store, now);
   const scopeRow: Coverage = audit.blind?.row ?? { ...scope, status: 'full', instances: 0, matched: 0, unverified: 0 };
   const memory: ScopeMemory = {
-    seen: ledger.scopeMemory.seen || !audit.blind,
+    seen: store.scopeMemory.seen || !audit.blind,
     missed: audit.missed,
-    coverage: trackCoverage(ledger.scopeMemory.coverage, scopeRow.status, now),
-    regionsListedAt: regions?.ok ? now : ledger.scopeMemory.regionsListedAt,
+    coverage: trackCoverage(store.scopeMemory.coverage, scopeRow.status, now),
+    regionsListedAt: regions?.ok ? now : store.scopeMemory.regionsListedAt,
   };
-  await ledger.saveScope(memory, scopeRow);
+  await store.saveScope(memory, scopeRow);
 
   const coverage = audit.blind ? [audit.blind.row] : audit.clusters.map((cluster) => cluster.coverage);
   if (regions?.ok === false && !record.enabledRegions)
@@ -84,7 +84,7 @@ export async function sweepScope(job: SweepJob, ports: SweepPorts, deadlineAt: n
     enabledRegions: valueOr(regions) ?? record.enabledRegions,
     nextDueAt: nextDueAt({
       dueAt,
-      hasClusters: audit.clusters.length > 0 || (audit.blind !== undefined && ledger.memories.size > 0),
+      hasClusters: audit.clusters.length > 0 || (audit.blind !== undefined && store.memories.size > 0),
       blindSince: memory.coverage.lostAt,
       wakeAts: [...audit.clusters.flatMap(({ wakeAt }) => wakeAt ?? []), ...(audit.missed.length > 0 ? [now] : [])],
     }),
@@ -104,14 +104,14 @@ export async function sweepScope(job: SweepJob, ports: SweepPorts, deadlineAt: n
 }
 
 /** One cluster that cannot be saved holds back no other; the sweep still fails, and is run again. */
-async function saveClusters(audit: ScopeAudit, ledger: Ledger, now: number): Promise<number> {
+async function saveClusters(audit: ScopeAudit, store: SweepStore, now: number): Promise<number> {
   if (audit.blind) return 0;
-  const gone = [...ledger.memories.keys()].filter((name) => !audit.clusters.some((cluster) => cluster.name === name));
+  const gone = [...store.memories.keys()].filter((name) => !audit.clusters.some((cluster) => cluster.name === name));
   const results = await Promise.allSettled([
     ...audit.clusters.map(({ name, memory, findings, coverage: row }) =>
-      ledger.saveCluster(name, { ...memory, coverage: trackCoverage(memory.coverage, row.status, now) }, findings, row),
+      store.saveCluster(name, { ...memory, coverage: trackCoverage(memory.coverage, row.status, now) }, findings, row),
     ),
-    ...gone.map((name) => ledger.closeCluster(name, 'cluster-deleted').then(() => 0)),
+    ...gone.map((name) => store.closeCluster(name, 'cluster-deleted').then(() => 0)),
   ]);
   return results.reduce((opened, result) => {
     if (result.status === 'rejected') throw result.reason;
@@ -124,9 +124,9 @@ const withoutBackOff = (memories: ReadonlyMap<string, ClusterMemory>) =>
   new Map([...memories].map(([name, memory]) => [name, { ...memory, unreachable: undefined }]));
 
 /** Under `regions: all`, the home region's sweep lists the account's regions, so that no account can hold dispatch up. */
-async function refreshRegions(member: AwsSession, record: ScopeRecord, ledger: Ledger, { settings }: SweepPorts) {
+async function refreshRegions(member: AwsSession, record: ScopeRecord, store: SweepStore, { settings }: SweepPorts) {
   const fresh =
-    record.enabledRegions && member.clock.now() - (ledger.scopeMemory.regionsListedAt ?? 0) < REGIONS_REFRESH_MS;
+    record.enabledRegions && member.clock.now() - (store.scopeMemory.regionsListedAt ?? 0) < REGIONS_REFRESH_MS;
   if (settings.regions !== 'all' || record.scope.region !== member.region || fresh) return;
   return attempt('ec2:DescribeRegions', () => listEnabledRegions(member));
 }

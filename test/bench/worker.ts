@@ -55,9 +55,10 @@ export async function sweepOverHttp({ sizes, sweeps, delayMs = 0, otherScopes = 
   });
 
   const costs = [];
+  const exited = once(child, 'exit');
   for (let dueAt = 1; dueAt <= sweeps; dueAt++) {
     child.send(queueEventOf(JSON.stringify({ scope, dueAt })));
-    const [cost] = await Promise.race([once(child, 'message'), once(child, 'exit')]);
+    const [cost] = await Promise.race([once(child, 'message'), exited]);
     const { coverage, servedDueAt } = await getScope(table, scope);
     const whole =
       servedDueAt === dueAt &&

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { aFindingFrom, startApi } from '../support/api.js';
+import { aFindingFrom, reopened, resolved, startApi } from '../support/api.js';
 import { INSTANCE_ID } from '../support/builders.js';
 import { rollcall } from '../support/cli.js';
 import { aFleet, tag } from '../support/fleet.js';
@@ -193,12 +193,16 @@ describe('explain', () => {
     });
   });
 
-  it('tells the story from the stored finding once EC2 has forgotten the instance', async () => {
+  it('tells the story from the stored finding once EC2 has forgotten the instance, though it has reopened since', async () => {
     await startEmptyAws();
     const api = await startApi();
     const gateway = await startGateway(api.send);
     onTestFinished(async () => void (await Promise.all([gateway.stop(), api.stop()])));
-    await api.save(aFindingFrom(90, { instances: [{ id: INSTANCE_ID, state: 'gone' }] }));
+    const first = resolved(aFindingFrom(90, { instances: [{ id: INSTANCE_ID, state: 'gone' }] }), 50);
+    await api.save(
+      first,
+      reopened(first, 9, { instances: [{ id: 'i-0000000000000000f', state: 'running' }], causes: [] }),
+    );
 
     const ask = (id) => rollcall('explain', id, '--region', 'eu-west-1', '--api-url', gateway.url);
     expect(await ask(INSTANCE_ID)).toMatchObject({

@@ -1,4 +1,5 @@
 import type { FindingDetail } from '../../../shared/api/answers.js';
+import type { ApiClient } from '../../../shared/api/client.js';
 import { InputError, messageOf } from '../../../shared/model/errors.js';
 import type { Finding } from '../../../shared/model/finding.js';
 import type { ListedFinding } from '../../../shared/model/listed-finding.js';
@@ -77,12 +78,23 @@ async function askDeployment(
         cursor,
       });
       const [listed] = page.items;
-      if (listed) return { finding: await api.get<FindingDetail>(`/findings/${listed.id}`) };
+      if (listed)
+        return { finding: await episodeOf(id, listed, api), whyNot: `it was in an older episode of ${listed.id}` };
       cursor = page.cursor ?? undefined;
       if (!cursor) return { whyNot: 'no stored finding names it' };
     }
     return { whyNot: 'it is not among the most recent stored findings' };
   } catch (error) {
     return { whyNot: `the stored findings could not be read (${messageOf(error)})` };
+  }
+}
+
+/** The latest episode that the instance was in. Undefined when that one has expired. */
+async function episodeOf(id: string, listed: ListedFinding, api: ApiClient): Promise<Finding | undefined> {
+  const latest = await api.get<FindingDetail>(`/findings/${listed.id}`);
+  if (concerns(latest, id)) return latest;
+  for (const { episode } of latest.episodes.toSorted((a, b) => b.episode - a.episode)) {
+    const earlier = await api.get<FindingDetail>(`/findings/${listed.id}`, { episode });
+    if (concerns(earlier, id)) return earlier;
   }
 }

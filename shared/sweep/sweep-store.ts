@@ -24,7 +24,7 @@ const READS_AT_ONCE = 8;
  * One sweep's dealings with the table. Nothing here is a transaction, so the order is the guarantee: a memory names a
  * finding or gap before that is opened, and until after it is resolved. A crash at any point orphans nothing.
  */
-export interface Ledger {
+export interface SweepStore {
   scopeMemory: ScopeMemory;
   /** Without the findings that are already resolved. */
   memories: Map<string, ClusterMemory>;
@@ -40,7 +40,7 @@ export interface Ledger {
 
 const asStored = (value: unknown): unknown => JSON.parse(JSON.stringify(value));
 
-export async function openLedger(table: Table, scope: Scope, context: WriteContext): Promise<Ledger> {
+export async function openSweepStore(table: Table, scope: Scope, context: WriteContext): Promise<SweepStore> {
   const loaded = await loadMemories(table, scope);
   const items = new Map<string, FindingItem | undefined>();
 
