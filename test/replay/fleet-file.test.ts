@@ -1,9 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
 import { InputError } from '../../shared/model/errors.js';
-import { loadFleet, scopesOf } from '../../shared/replay/fleet-file.js';
+import { loadFleet, MAX_FLEET_FILE_MIB, scopesOf } from '../../shared/replay/fleet-file.js';
 import { sampleFleet } from '../../shared/replay/sample/sample-fleet.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'fleet-file-'));
@@ -37,6 +37,12 @@ describe('loadFleet', () => {
   it('reads the sample, and ignores unknown top-level keys', async () => {
     const fleet = await loadFleet(fileOf(JSON.stringify({ ...sampleFleet(), about: 'x' })));
     expect(fleet.accounts).toEqual(sampleFleet().accounts);
+  });
+
+  it("reads the manual's example, within the limit that the manual states", async () => {
+    const manual = readFileSync(new URL('../../docs/fleet-file.md', import.meta.url), 'utf8');
+    expect(scopesOf(await loadFleet(fileOf(/```json\n(.*?)```/s.exec(manual)[1])))).toHaveLength(1);
+    expect(manual).toContain(`at most ${MAX_FLEET_FILE_MIB} MiB`);
   });
 
   const place = 'accounts.111122223333.regions.eu-west-1';

@@ -174,6 +174,43 @@ describe('faults', () => {
   });
 });
 
+it("lists a cluster's updates apart from its node groups', and pod identities by service account", async () => {
+  const { region, send } = setUp();
+  const clusterName = 'payments';
+  region.data.eks.updates.push(
+    { clusterName, id: 'a' },
+    { clusterName, nodegroupName: 'workers', id: 'b', status: 'InProgress' },
+  );
+  region.data.eks.podIdentityAssociations.push(
+    { clusterName, associationId: 'c', serviceAccount: 'aws-node', roleArn: 'cni' },
+    { clusterName, associationId: 'd', serviceAccount: 'other' },
+  );
+  const ofGroup = { name: clusterName, nodegroupName: 'workers' };
+  expect((await send('eks:ListUpdates', { name: clusterName })).updateIds).toEqual(['a']);
+  expect((await send('eks:DescribeUpdate', { ...ofGroup, updateId: 'b' })).update.status).toBe('InProgress');
+  await expect(send('eks:DescribeUpdate', { ...ofGroup, updateId: 'a' })).rejects.toMatchObject({ kind: 'not-found' });
+  const { associations } = await send('eks:ListPodIdentityAssociations', { clusterName, serviceAccount: 'aws-node' });
+  expect(associations).toEqual([{ clusterName, associationId: 'c', serviceAccount: 'aws-node' }]);
+  const { association } = await send('eks:DescribePodIdentityAssociation', { clusterName, associationId: 'c' });
+  expect(association.roleArn).toBe('cni');
+});
+
+it('filters Auto Scaling groups by name and tag, and gives activities newest first', async () => {
+  const { fleet, cluster, workers, send } = setUp();
+  cluster.group('own', { kind: 'auto-scaling' });
+  const names = async (input) =>
+    (await send('autoscaling:DescribeAutoScalingGroups', input)).AutoScalingGroups.map(
+      (group) => group.AutoScalingGroupName,
+    );
+  expect(await names({ AutoScalingGroupNames: ['payments-own', 'unknown'] })).toEqual(['payments-own']);
+  expect(await names(filter('tag:eks:nodegroup-name', 'workers'))).toEqual(['eks-payments-workers']);
+  expect(await names(filter('tag-key', 'eks:*'))).toEqual([]);
+  workers.failLaunch('latest', fleet.now - MINUTE_MS);
+  workers.failLaunch('not yet', fleet.now + MINUTE_MS);
+  const { Activities } = await send('autoscaling:DescribeScalingActivities', { MaxRecords: 1 });
+  expect(Activities).toMatchObject([{ StatusMessage: 'latest', StartTime: new Date(fleet.now - MINUTE_MS) }]);
+});
+
 it('lists the accounts and units of an organisation', async () => {
   const { fleet, send } = setUp();
   fleet.file.units = { 'ou-a': {}, 'ou-b': { parent: 'ou-a' } };
