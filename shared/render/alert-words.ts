@@ -33,7 +33,10 @@ const ENDINGS: Record<NonNullable<Subject['resolution']>, string> = {
   removed: 'no longer audited',
 };
 
-export const endingOf = ({ resolution }: Subject): string => (resolution ? ENDINGS[resolution] : 'ended');
+export function endingOf({ kind, resolution }: Subject): string {
+  if (kind === 'cannot-launch' && resolution === 'terminated') return 'no more launches, fix unverified';
+  return resolution ? ENDINGS[resolution] : 'ended';
+}
 
 /** Whether it was seen to work again, and did not merely go away. */
 export const isAllClear = ({ resolution }: Subject): boolean =>

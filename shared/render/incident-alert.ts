@@ -37,7 +37,9 @@ function titleOf({ type, silenceEnded }: Decision, subjects: Subjects, incident:
   const [first] = subjects;
   const where = subjects.length === 1 ? nameOf(first) : extentOf(subjects);
   if (type === 'resolved') {
-    const unverified = subjects.filter(({ resolution }) => resolution === 'terminated').length;
+    const unverified = subjects.filter(
+      ({ resolution }) => resolution === 'terminated' || resolution === 'not-audited',
+    ).length;
     return `${where}: ${shared(subjects, endingOf) ?? (unverified ? `over, fix unverified in ${unverified}` : 'over')}`;
   }
   const kind = shared(subjects, (subject) => subject.kind);

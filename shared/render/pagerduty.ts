@@ -6,9 +6,11 @@ import { accountOf } from './alert-words.js';
 /** PagerDuty takes 1,024, and a character can be three bytes. */
 const MAX_SUMMARY_CHARS = 340;
 
+export const pageKeyOf = (incident: string): string => `rollcall-${incident}`;
+
 /** Events API v2 bodies, less their `routing_key`; none for an alert that does not touch the pager. */
 export function pagerDutyEventsOf(alert: Alert): object[] {
-  const dedup_key = `rollcall-${alert.incident ?? alert.dedupKey}`;
+  const dedup_key = pageKeyOf(alert.incident ?? alert.dedupKey);
   const resolve = { event_action: 'resolve', dedup_key };
   if (alert.page === 'resolve') return [resolve];
   if (alert.page !== 'trigger' && alert.type !== 'test') return [];

@@ -1,4 +1,4 @@
-import type { Finding, Severity } from '../model/finding.js';
+import type { Finding, Kind, Severity } from '../model/finding.js';
 import { isGone, isReady, readyCondition } from '../model/fleet.js';
 import { MINUTE_MS } from '../model/time.js';
 import { count } from '../text/words.js';
@@ -53,6 +53,24 @@ export function severityOf(trouble: Trouble, attendance: Attendance): Severity {
   const stillAdds = working.some(({ launchedAt }) => launchedAt >= firstFailedAt - SAME_BATCH_MS);
   if (neverWorked.length > 0 && !stillAdds) return 'critical';
   return instances.length > working.length ? 'critical' : 'warning';
+}
+
+const BEFORE_AND_AFTER: Partial<Record<`${Kind} ${Kind}`, string>> = {
+  'not-ready left-cluster': 'not Ready, then left the cluster',
+  'degraded left-cluster': 'degraded, then left the cluster',
+  'degraded not-ready': 'degraded, then stopped being Ready',
+};
+
+/** A finding whose machines have all got worse stays open, since they have not recovered, and says where they went. */
+export function movedSummaryOf({ kind, instances, instanceCount }: Finding, { standings }: Attendance) {
+  const [story, ...others] = new Set(
+    instances.map(({ id }) => {
+      const standing = standings.get(id);
+      return standing?.is === 'in-trouble' ? BEFORE_AND_AFTER[`${kind} ${standing.kind}`] : undefined;
+    }),
+  );
+  if (!story || others.length > 0) return undefined;
+  return `${count(instanceCount, 'node')} ${instanceCount === 1 ? 'was' : 'were'} ${story}`;
 }
 
 export function summaryOf({ kind, group, faults }: Trouble, instanceCount: number): string {

@@ -81,25 +81,22 @@ const keepsFailing = (times: readonly number[], roll: Roll) =>
   times.length >= MANY_FAILURES || times.some((at) => hasLasted(at, roll));
 
 function deaths(roll: Roll): GroupFault[] {
-  const dead = roll.members.filter(
-    (instance) =>
-      diedAtLaunch(instance) &&
-      !isOptedOut(instance.tags) &&
-      !roll.joinedBefore.has(instance.id) &&
-      (instance.endedAt ?? instance.launchedAt) - instance.launchedAt < DEFAULT_GRACE_MS &&
-      instance.launchedAt > lastGoodLaunchAt(roll.groupOf(instance), roll),
-  );
-  const deadIds = new Set(dead.map(({ id }) => id));
-  return dead.flatMap((instance): GroupFault[] => {
-    const group = roll.groupOf(instance);
-    const { code = '', message = '' } = instance.stateReason ?? {};
-    const peers = roll.membersOf(group).filter(({ id }) => deadIds.has(id));
+  const diedAtOnce = (instance: Instance) =>
+    diedAtLaunch(instance) &&
+    !isOptedOut(instance.tags) &&
+    !roll.joinedBefore.has(instance.id) &&
+    (instance.endedAt ?? instance.launchedAt) - instance.launchedAt < DEFAULT_GRACE_MS;
+
+  return roll.groups.flatMap((group) => {
+    const goodAt = lastGoodLaunchAt(group, roll);
+    const dead = roll.membersOf(group).filter((instance) => diedAtOnce(instance) && instance.launchedAt > goodAt);
+    if (dead.every(({ launchedAt }) => roll.now - launchedAt >= LINGER_MS)) return [];
     // One fault on AWS's side is chance; one on the client's side will happen again.
-    if (peers.length < 2 && code.startsWith('Server.')) return [];
-    if (peers.every(({ launchedAt }) => roll.now - launchedAt >= LINGER_MS)) return [];
-    return [
-      { group, fault: { type: 'died-at-launch', at: instance.launchedAt, instanceId: instance.id, code, message } },
-    ];
+    if (dead.length === 1 && dead[0]?.stateReason?.code.startsWith('Server.')) return [];
+    return dead.map(({ id, launchedAt, stateReason }): GroupFault => {
+      const { code = '', message = '' } = stateReason ?? {};
+      return { group, fault: { type: 'died-at-launch', at: launchedAt, instanceId: id, code, message } };
+    });
   });
 }
 

@@ -9,15 +9,17 @@ import {
   type Resolution,
 } from '../model/finding.js';
 import type { OpenMemory } from '../model/memory.js';
-import { iso } from '../model/time.js';
+import { HOUR_MS, iso } from '../model/time.js';
 import { type Diagnosis, noDiagnosis } from '../rules/diagnosis.js';
-import { impactOf, severityOf, summaryOf } from './gravity.js';
+import { impactOf, movedSummaryOf, severityOf, summaryOf } from './gravity.js';
 import { describeInstance } from './launch-settings.js';
-import { type Attendance, hasJoined, type Trouble, troubleSince } from './troubles.js';
+import { type Attendance, failingSince, hasJoined, type Trouble, troubleSince } from './troubles.js';
 
 const MAX_HISTORY = 50;
 /** Keeps a cluster's memory within an item, however long a loop runs. */
 const MAX_REMEMBERED_INSTANCES = 5000;
+/** Trouble that began this long before it could be seen is no news. */
+const OLD_AFTER_MS = HOUR_MS;
 
 export interface Sighting {
   trouble: Trouble;
@@ -59,9 +61,9 @@ export function sight(sighting: Sighting, before: Finding | undefined): { findin
     episode: open?.episode ?? (before?.episode ?? 0) + 1,
     firstSeenAt: before?.firstSeenAt ?? at,
     openedAt: open?.openedAt ?? at,
-    failingSince: open?.failingSince ?? iso(troubleSince(trouble, attendance)),
+    failingSince: open?.failingSince ?? iso(failingSince(trouble, attendance)),
     updatedAt: at,
-    preexisting: open?.preexisting ?? sighting.firstSweep,
+    preexisting: open?.preexisting ?? isOld(sighting),
     sightings: open ? 2 : 1,
     history: [],
   };
@@ -88,10 +90,19 @@ export function sight(sighting: Sighting, before: Finding | undefined): { findin
   };
 }
 
+/** A cluster that the first sweep missed, or whose Nodes are read for the first time, has old problems of its own. */
+function isOld({ trouble, attendance, firstSweep }: Sighting): boolean {
+  const { memory, nodes, now } = attendance.roll;
+  const { best } = memory.coverage;
+  const seesMore = best === undefined || (best === 'aws-only' && nodes !== undefined);
+  return firstSweep || (seesMore && now - troubleSince(trouble, attendance) >= OLD_AFTER_MS);
+}
+
 /** Brings the instances' states up to date on a finding that stays open without being seen. */
 export function hold(open: Finding, attendance: Attendance): Finding {
   const held = {
     ...open,
+    summary: movedSummaryOf(open, attendance) ?? open.summary,
     instances: listInstances(
       open.instances.map(({ id }) => id),
       attendance,
@@ -135,7 +146,7 @@ function instanceIdsOf(trouble: Trouble, attendance: Attendance, beforeIds: read
     ...trouble.instances.map(({ id }) => id),
     ...trouble.staleNodes.flatMap((node) => node.instanceId ?? []),
   ];
-  return [...new Set([...carried, ...current])].sort().slice(0, Math.max(MAX_REMEMBERED_INSTANCES, current.length));
+  return [...new Set([...current, ...carried])].slice(0, Math.max(MAX_REMEMBERED_INSTANCES, current.length)).sort();
 }
 
 /** The living first, and of each the newest. */

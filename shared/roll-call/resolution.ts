@@ -1,4 +1,4 @@
-import type { Resolution } from '../model/finding.js';
+import type { Finding, Resolution } from '../model/finding.js';
 import { isGone, isReady, type LaunchFault } from '../model/fleet.js';
 import type { OpenMemory } from '../model/memory.js';
 import { clusterExcuse } from './excuses.js';
@@ -20,13 +20,12 @@ export interface LaunchView {
   faulty: ReadonlySet<string>;
 }
 
+/** These also vanish when the autoscaler gives up for a while, so only a launch that works disproves them. */
+const FAILED_LAUNCHES: readonly LaunchFault['type'][] = ['died-at-launch', 'scaling-activity', 'node-claim'];
+
 /** What becomes of an open finding whose trouble this sweep did not find. It takes evidence to resolve one. */
-export function outcomeOf(
-  open: OpenMemory,
-  lastLaunchAt: number,
-  attendance: Attendance,
-  launches: LaunchView,
-): Outcome {
+export function outcomeOf(open: OpenMemory, finding: Finding, attendance: Attendance, launches: LaunchView): Outcome {
+  const lastLaunchAt = Math.max(0, ...finding.instances.map(({ launchedAt }) => Date.parse(launchedAt ?? '') || 0));
   const { roll, standings, forgotten } = attendance;
   const excuse = clusterExcuse(roll.cluster);
   if (excuse) return excuse === 'opted-out' ? 'not-audited' : 'cluster-deleted';
@@ -35,8 +34,9 @@ export function outcomeOf(
   if (open.kind === 'cannot-launch') {
     if (!open.faultTypes.every((type) => launches.readable.has(type)) || launches.faulty.has(groupKey(open.group)))
       return 'unseen';
-    if (!open.faultTypes.includes('died-at-launch')) return 'recovered';
-    return lastGoodLaunchAt(open.group, roll) > lastLaunchAt ? 'recovered' : expired;
+    if (!open.faultTypes.some((type) => FAILED_LAUNCHES.includes(type))) return 'recovered';
+    const failedAt = Math.max(lastLaunchAt, Date.parse(finding.failingSince));
+    return lastGoodLaunchAt(open.group, roll) > failedAt ? 'recovered' : expired;
   }
   if (open.kind === 'stale-node') {
     const ids = new Set(open.instanceIds);

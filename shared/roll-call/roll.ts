@@ -2,7 +2,7 @@ import type { AuditSettings } from '../config/audit-settings.js';
 import type { Cluster, Group, Instance, KubeNode, ManagedGroup } from '../model/fleet.js';
 import type { ClusterMemory } from '../model/memory.js';
 import { graceMs } from './grace.js';
-import { matchNodes } from './matching.js';
+import { isNameTakenBy, matchNodes } from './matching.js';
 import { groupKey, groupOf } from './membership.js';
 
 export interface RollInput {
@@ -26,9 +26,14 @@ export interface Roll extends RollInput {
   joinedBefore: ReadonlySet<string>;
   /** In an open `never-registered` finding. */
   overdueBefore: ReadonlySet<string>;
+  /** Those that have members. */
+  groups: readonly Group[];
+  hasAuditLog: boolean;
   groupOf(instance: Instance): Group;
   membersOf(group: Pick<Group, 'name' | 'type'>): readonly Instance[];
   graceMsOf(instance: Instance): number;
+  /** Another instance's Node that holds this one's name. */
+  nameHolderOf(instance: Instance): KubeNode | undefined;
 }
 
 export function makeRoll(input: RollInput): Roll {
@@ -44,14 +49,21 @@ export function makeRoll(input: RollInput): Roll {
   }
   const groupOfMember = (instance: Instance) => groups.get(instance.id) ?? groupOf(instance.tags, input.managedGroups);
   const overdue = Object.values(memory.open).filter(({ kind }) => kind === 'never-registered');
+  const nodesByName = new Map(input.nodes?.map((node) => [node.name, node]));
   return {
     ...input,
     byId: new Map(members.map((instance) => [instance.id, instance])),
     nodeOf: matchNodes(members, input.nodes ?? []),
     joinedBefore: new Set(memory.joined),
     overdueBefore: new Set(overdue.flatMap(({ instanceIds }) => instanceIds)),
+    groups: [...byGroup.values()].flatMap(([first]) => (first ? groupOfMember(first) : [])),
+    hasAuditLog: cluster.eks?.logTypes.includes('audit') ?? false,
     groupOf: groupOfMember,
     membersOf: (group) => byGroup.get(groupKey(group)) ?? [],
     graceMsOf: (instance) => graceMs(instance, cluster.name, groupOfMember(instance), input.grace),
+    nameHolderOf(instance) {
+      const node = nodesByName.get(instance.privateDnsName);
+      return node && isNameTakenBy(instance, node) ? node : undefined;
+    },
   };
 }

@@ -25,7 +25,8 @@ export function isDiagnosisDue(
   // The memory is saved before the finding, and a crash can come between.
   const settled = last.settled && open?.causes[0]?.confidence === 'confirmed';
   if (now >= nextDiagnosisAt({ ...last, settled })) return true;
-  const unseen = ({ id }: Instance) => !last.sampledIds.includes(id);
+  const sampled = new Set(last.sampledIds);
+  const unseen = ({ id }: Instance) => !sampled.has(id);
   if (trouble.doubtful.some(unseen)) return true;
   const live = trouble.instances.filter((instance) => !isGone(instance));
   return (

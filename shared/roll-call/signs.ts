@@ -20,17 +20,29 @@ export interface Signs {
 /** Karpenter tags one instance a second, so a burst of launches delays each tag by up to the burst's size. */
 const BURST_WINDOW_MS = 15 * MINUTE_MS;
 
+/** By id, how many were launched within the window on either side of each. */
+function burstSizes(instances: readonly Instance[]): Map<string, number> {
+  const sorted = instances.toSorted((a, b) => a.launchedAt - b.launchedAt);
+  const launchOf = (index: number) => sorted[index]?.launchedAt ?? Infinity;
+  const sizes = new Map<string, number>();
+  let [from, to] = [0, 0];
+  for (const { id, launchedAt } of sorted) {
+    while (launchOf(from) <= launchedAt - BURST_WINDOW_MS) from++;
+    while (launchOf(to) < launchedAt + BURST_WINDOW_MS) to++;
+    sizes.set(id, to - from);
+  }
+  return sizes;
+}
+
 export function readSigns(roll: Roll): Signs {
   const joined = (instance: Instance) =>
     roll.nodeOf.has(instance.id) || roll.joinedBefore.has(instance.id) || NODE_CLAIM_TAG in instance.tags;
   const pooled = roll.members.filter(
     (instance) => NODE_POOL_TAG in instance.tags && roll.groupOf(instance).type === 'karpenter',
   );
-  const pooledIds = new Set(pooled.map(({ id }) => id));
-  const taggedBy = (instance: Instance) => {
-    const burst = pooled.filter((other) => Math.abs(other.launchedAt - instance.launchedAt) < BURST_WINDOW_MS).length;
-    return instance.launchedAt + roll.graceMsOf(instance) + (burst - 1) * SECOND_MS;
-  };
+  const bursts = burstSizes(pooled);
+  const taggedBy = (instance: Instance) =>
+    instance.launchedAt + roll.graceMsOf(instance) + ((bursts.get(instance.id) ?? 1) - 1) * SECOND_MS;
   // Tagging can fail on IAM. Then no instance has the tag, and its absence says nothing.
   const taggingFails = pooled.some(
     (instance) =>
@@ -46,7 +58,7 @@ export function readSigns(roll: Roll): Signs {
   return {
     joined,
     untaggedByKarpenter: (instance, at) =>
-      pooledIds.has(instance.id) && !taggingFails && !joined(instance) && taggedBy(instance) <= at,
+      bursts.has(instance.id) && !taggingFails && !joined(instance) && taggedBy(instance) <= at,
     unmarked: (instance) => cniMarks && takesMarks(instance) && !instance.hasCniMarks,
     namedByEks: (instance) =>
       roll
@@ -55,7 +67,6 @@ export function readSigns(roll: Roll): Signs {
           ({ code, resourceIds }) => code === 'NodeCreationFailure' && resourceIds.includes(instance.id),
         ) ?? false,
     // Older machines are left alone, or a healthy cluster with another CNI would have its logs searched for each node.
-    logged: (instance) =>
-      (roll.cluster.eks?.logTypes.includes('audit') ?? false) && roll.now - instance.launchedAt < DAY_MS,
+    logged: (instance) => roll.hasAuditLog && roll.now - instance.launchedAt < DAY_MS,
   };
 }

@@ -5,7 +5,6 @@ import { HOUR_MS } from '../model/time.js';
 import { enteredServiceAt, lifecycleExcuse, plainExcuse } from './excuses.js';
 import { DEFAULT_GRACE_MS } from './grace.js';
 import { isNamedBastion } from './intent.js';
-import { isNameTakenBy } from './matching.js';
 import { badConditions, skewOf } from './node-health.js';
 import type { Roll } from './roll.js';
 import type { Signs } from './signs.js';
@@ -30,7 +29,8 @@ export interface Inquiry {
   confirmed?: Instance;
   /** `null` outside an Auto Scaling group. */
   scaling?: { state: string; activities: readonly ScalingActivity[] } | null;
-  cniTagged?: boolean;
+  /** The CNI has tagged one of its interfaces, or the audit log has its registration. */
+  hadNode?: boolean;
   meansToJoin?: boolean;
 }
 
@@ -102,16 +102,19 @@ export function secondLook(first: Extract<Standing, { since: number }>, inquiry:
   }
   if (first.is === 'in-trouble' && first.kind !== 'never-registered') return { ...first, since };
 
-  if (hadNode(instance, inquiry, roll)) return roll.nodes ? { is: 'in-trouble', kind: 'left-cluster', since } : PRESENT;
+  if (onceJoined(instance, inquiry, roll))
+    return roll.nodes ? { is: 'in-trouble', kind: 'left-cluster', since } : PRESENT;
   if (inquiry.meansToJoin === undefined) return UNVERIFIED;
   if (!inquiry.meansToJoin) return { is: 'excused', reason: isNamedBastion(instance) ? 'bastion' : 'not-a-node' };
   return { ...first, since };
 }
 
-function hadNode(instance: Instance, { cniTagged, meansToJoin }: Inquiry, roll: Roll): boolean {
+function onceJoined(instance: Instance, { hadNode, meansToJoin }: Inquiry, roll: Roll): boolean {
   // A kubelet that adopted another instance's Node runs its pods, the CNI among them, without a Node of its own.
-  if (roll.nodes?.some((node) => isNameTakenBy(instance, node))) return false;
-  if (cniTagged) return true;
+  if (roll.nameHolderOf(instance)) return false;
+  // Its marks outlast that Node, so one that was seen overdue stays in the finding that has its cause.
+  if (roll.overdueBefore.has(instance.id)) return !roll.nodes && hadNode === true;
+  if (hadNode) return true;
   const old = roll.now - instance.launchedAt >= MARKS_ALONE_COUNT_AFTER_MS;
-  return instance.hasCniMarks && old && meansToJoin === true && !roll.overdueBefore.has(instance.id);
+  return instance.hasCniMarks && old && meansToJoin === true;
 }

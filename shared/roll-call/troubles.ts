@@ -8,11 +8,11 @@ import {
   type LaunchFault,
   readyCondition,
 } from '../model/fleet.js';
+import { HOUR_MS } from '../model/time.js';
 import { clusterExcuse, isOptedOut, isSpotReclaimed } from './excuses.js';
 import { DEFAULT_GRACE_MS } from './grace.js';
 import { findingId } from './ids.js';
 import { diedAtLaunch, type GroupFault, LINGER_MS } from './launch-faults.js';
-import { isNameTakenBy } from './matching.js';
 import { groupKey, NO_GROUP, WHOLE_CLUSTER } from './membership.js';
 import type { Roll } from './roll.js';
 import type { Signs } from './signs.js';
@@ -50,6 +50,9 @@ const SYMPTOM_ISSUES: Record<string, readonly Kind[]> = {
   InsufficientFreeAddresses: ['not-ready'],
 };
 
+/** EKS goes on naming an instance that joined late, so one that lived longer may well have been a node. */
+const MAX_FAILED_LIFE_MS = HOUR_MS;
+
 export const isCertain = (trouble: Trouble): boolean =>
   trouble.instances.length + trouble.staleNodes.length + trouble.faults.length > 0;
 
@@ -72,11 +75,13 @@ export function findTroubles(attendance: Attendance, faults: readonly GroupFault
   for (const instance of endedWithoutJoining(attendance))
     troubleOf(roll.groupOf(instance), 'never-registered').instances.push(instance);
 
-  const unregistered = [...troubles.values()]
-    .filter(({ kind }) => kind === 'never-registered')
-    .flatMap(({ instances }) => instances);
+  const nameHolders = new Set(
+    [...troubles.values()]
+      .filter(({ kind }) => kind === 'never-registered')
+      .flatMap(({ instances }) => instances.map(roll.nameHolderOf)),
+  );
   for (const node of staleNodes(attendance)) {
-    if (unregistered.some((instance) => isNameTakenBy(instance, node))) continue;
+    if (nameHolders.has(node)) continue;
     // By its labels, which last, and not by its instance's tags, which do not: the finding's id must stay the same.
     troubleOf(node.groupName ? { name: node.groupName, type: 'none' } : NO_GROUP, 'stale-node').staleNodes.push(node);
   }
@@ -110,23 +115,22 @@ export function forgivenBefore(group: Pick<Group, 'name' | 'type'>, attendance: 
 /** The dead of launch loops. Being dead and having no Node is no sign: every node ends that way. */
 function endedWithoutJoining(attendance: Attendance): Instance[] {
   const { roll, signs, standings } = attendance;
-  const ended = roll.members.filter(
-    (instance) =>
-      isGone(instance) &&
-      !signs.joined(instance) &&
-      !isOptedOut(instance.tags) &&
-      (roll.overdueBefore.has(instance.id) ||
-        (!isSpotReclaimed(instance) &&
-          !diedAtLaunch(instance) &&
-          !instance.hasCniMarks &&
-          signs.untaggedByKarpenter(instance, instance.endedAt ?? instance.launchedAt))),
-  );
-  const groups = new Map(ended.map((instance) => [groupKey(roll.groupOf(instance)), roll.groupOf(instance)]));
-  return [...groups].flatMap(([key, group]) => {
+  const gaveSign = (instance: Instance, endedAt: number) =>
+    signs.untaggedByKarpenter(instance, endedAt) ||
+    (signs.namedByEks(instance) && endedAt - instance.launchedAt < MAX_FAILED_LIFE_MS);
+  const neverJoined = (instance: Instance) =>
+    isGone(instance) &&
+    !signs.joined(instance) &&
+    !isOptedOut(instance.tags) &&
+    (roll.overdueBefore.has(instance.id) ||
+      (!isSpotReclaimed(instance) &&
+        !diedAtLaunch(instance) &&
+        !instance.hasCniMarks &&
+        gaveSign(instance, instance.endedAt ?? instance.launchedAt)));
+
+  return roll.groups.flatMap((group) => {
     const cutOff = forgivenBefore(group, attendance);
-    const failed = ended.filter(
-      (instance) => groupKey(roll.groupOf(instance)) === key && instance.launchedAt >= cutOff,
-    );
+    const failed = roll.membersOf(group).filter((instance) => instance.launchedAt >= cutOff && neverJoined(instance));
     const current =
       failed.some(({ endedAt }) => endedAt !== undefined && roll.now - endedAt < LINGER_MS) ||
       roll.membersOf(group).some(({ id }) => {
@@ -166,7 +170,11 @@ export function sinceOf(instance: Instance, { standings }: Attendance): number {
   return standing && 'since' in standing ? standing.since : instance.launchedAt;
 }
 
-/** When the trouble as a whole began, as far as is known. */
+/** Nothing records when a Node was deleted, so all that can be said of `left-cluster` is that it is so now. */
+export const failingSince = (trouble: Trouble, attendance: Attendance): number =>
+  trouble.kind === 'left-cluster' ? attendance.roll.now : troubleSince(trouble, attendance);
+
+/** The earliest that the trouble as a whole can have begun. */
 export function troubleSince(trouble: Trouble, attendance: Attendance): number {
   return [
     ...trouble.instances.map((instance) => sinceOf(instance, attendance)),

@@ -10,6 +10,7 @@ import { variantOf } from '../roll-call/launch-settings.js';
 import { groupKey } from '../roll-call/membership.js';
 import { pickSamples, suspectOf } from '../roll-call/sampling.js';
 import { type Attendance, isCertain, sinceOf, type Trouble } from '../roll-call/troubles.js';
+import { standingRefusal } from '../rules/auth/refusals.js';
 import { type Diagnosis, noDiagnosis } from '../rules/diagnosis.js';
 import { combine, evidenceFor, judge, mergeUnchecked, rulesFor } from '../rules/engine.js';
 import { RULES } from '../rules/registry.js';
@@ -45,10 +46,10 @@ export interface Diagnosed extends Examination {
 /** Chooses the suspects. `focus` is an instance that someone has asked about. */
 export function examine(subject: Case, size: number, focus: string | undefined, context: SweepContext): Examination {
   const { trouble, attendance, kube, open } = subject;
-  const sampledBefore = attendance.roll.memory.diagnoses[trouble.id]?.sampledIds ?? [];
+  const sampledBefore = new Set(attendance.roll.memory.diagnoses[trouble.id]?.sampledIds);
   const doubtful = new Set(trouble.doubtful);
   const first = (instance: Instance) =>
-    focus ? instance.id === focus : doubtful.has(instance) && !sampledBefore.includes(instance.id);
+    focus ? instance.id === focus : doubtful.has(instance) && !sampledBefore.has(instance.id);
   const hasSamples = trouble.kind !== 'cannot-launch' && trouble.kind !== 'stale-node';
   const samples = hasSamples ? pickSamples([...trouble.instances, ...trouble.doubtful], size, first) : [undefined];
   return {
@@ -68,16 +69,13 @@ export async function diagnose(examination: Examination, context: SweepContext):
   for (const dossier of examination.dossiers) {
     const sample = roll.byId.get(dossier.suspect.instance?.id ?? '');
     const unsure = sample !== undefined && !roll.nodes && !isGone(sample);
-    const log =
-      unsure && signs.logged(sample)
-        ? (valueOr(await dossier.read('controlPlaneLog')) ?? []).filter(({ about }) => about === 'instance')
-        : [];
-    if (sample && log.some(({ outcome }) => outcome === 'registered')) {
+    const log = unsure && roll.hasAuditLog ? (valueOr(await dossier.read('controlPlaneLog')) ?? []) : [];
+    if (sample && log.some(({ outcome, about }) => outcome === 'registered' && about === 'instance')) {
       joinedIds.push(sample.id);
       continue;
     }
     const doubtful = sample !== undefined && trouble.doubtful.includes(sample);
-    const refused = log.some(({ outcome }) => outcome === 'refused');
+    const refused = standingRefusal(log, ...log.flatMap(({ refusal }) => refusal ?? []))?.about === 'instance';
     if (doubtful && !refused && !signs.unmarked(sample)) continue;
 
     const result = await diagnoseOne(dossier, attendance, context);
@@ -173,13 +171,14 @@ function remember(
   const sampledIds = dossiers.flatMap(({ suspect }) => suspect.instance?.id ?? []);
   // Back-off starts afresh with a new episode, and with a doubtful instance that is seen for the first time.
   const fresh = isCertain(trouble) ? !open : sampledIds.some((id) => !last?.sampledIds.includes(id));
+  // Forgetting a doubtful instance would make it due again at once, on every sweep.
+  const doubtfulIds = new Set(trouble.doubtful.map(({ id }) => id));
+  const sampled = [...new Set([...(last?.sampledIds ?? []), ...sampledIds])].filter((id) => roll.byId.has(id));
   return {
     at: roll.now,
     attempts: fresh ? 1 : (last?.attempts ?? 0) + 1,
     settled: trouble.doubtful.length === 0 && !waitsOnTrail && diagnosis.causes[0]?.confidence === 'confirmed',
-    sampledIds: [...new Set([...(last?.sampledIds ?? []), ...sampledIds])]
-      .filter((id) => roll.byId.has(id))
-      .slice(-MAX_REMEMBERED),
+    sampledIds: sampled.filter((id, i) => doubtfulIds.has(id) || i >= sampled.length - MAX_REMEMBERED),
     variants: [...new Set(trouble.instances.map(variantOf))].slice(0, MAX_REMEMBERED),
   };
 }

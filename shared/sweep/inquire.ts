@@ -1,14 +1,17 @@
 import { listActivities, readLifecycleStates } from '../aws/autoscaling.js';
 import { readUserData } from '../aws/boot-output.js';
+import { LOG_CALL, readControlPlaneLog } from '../aws/control-plane-log.js';
 import { describeImage, listCniTagged } from '../aws/instances.js';
 import type { UserData } from '../model/evidence/boot.js';
 import type { Instance, ScalingActivity } from '../model/fleet.js';
 import { attempt, found, type Reading, valueOr } from '../model/reading.js';
+import { DAY_MS } from '../model/time.js';
 import type { SideFailure } from '../roll-call/coverage.js';
 import { lifecycleExcuse } from '../roll-call/excuses.js';
 import { meansToJoin, plainlyMeansToJoin } from '../roll-call/intent.js';
 import { SCALING_GROUP_TAG } from '../roll-call/membership.js';
 import type { Roll } from '../roll-call/roll.js';
+import { MAX_SAMPLES } from '../roll-call/sampling.js';
 import type { Signs } from '../roll-call/signs.js';
 import type { Inquiry } from '../roll-call/standing.js';
 import type { SweepContext } from './context.js';
@@ -90,17 +93,26 @@ export async function inquire(
   }
 
   const byId = new Map<string, Inquiry>();
-  for (const instance of instances) {
+  let searchesLeft = roll.nodes && roll.hasAuditLog ? MAX_SAMPLES : 0;
+  for (const instance of instances.toSorted((a, b) => a.launchedAt - b.launchedAt)) {
     const scaling = await scalingOf(instance);
     const excused = scaling && lifecycleExcuse(scaling.state);
-    byId.set(instance.id, {
-      confirmed: instance,
-      scaling,
-      cniTagged: valueOr(cniTagged)?.has(instance.id),
-      meansToJoin: excused ? undefined : await intentOf(instance),
-    });
+    const intent = excused ? undefined : await intentOf(instance);
+    let hadNode = valueOr(cniTagged)?.has(instance.id);
+    const aboutToBeNew = intent && !hadNode && !signs.joined(instance) && !roll.overdueBefore.has(instance.id);
+    if (aboutToBeNew && searchesLeft-- > 0) hadNode = await isRegisteredInLog(instance, roll, context);
+    byId.set(instance.id, { confirmed: instance, scaling, hadNode, meansToJoin: intent });
   }
   return { byId, intents, failures };
+}
+
+/** Where the CNI leaves no marks, only the audit log tells a machine that left from one that never came. */
+async function isRegisteredInLog({ id, launchedAt }: Instance, { cluster, now }: Roll, { aws }: SweepContext) {
+  const range = { from: Math.max(launchedAt, now - DAY_MS), to: now };
+  const log = await attempt(LOG_CALL, () =>
+    readControlPlaneLog(aws, { cluster: cluster.name, instanceId: id, authenticator: false, ...range }),
+  );
+  return valueOr(log)?.some(({ outcome }) => outcome === 'registered');
 }
 
 async function readIntent(instance: Instance, roll: Roll, context: SweepContext): Promise<boolean | undefined> {

@@ -7,6 +7,7 @@ import type { Subject, TopicMessage } from '../model/alert.js';
 import { bySeverity, type Severity } from '../model/finding.js';
 import type { Incident } from '../model/incident.js';
 import { incidentAlert, needsDetail } from '../render/incident-alert.js';
+import { pageKeyOf } from '../render/pagerduty.js';
 import { topicMessageOf } from '../render/topic-message.js';
 import { getAlertable, keyOfSubject } from '../store/due.js';
 import { isolated } from './isolated.js';
@@ -24,11 +25,8 @@ export interface Outgoing {
 
 const isSelfRun = ({ scopes = [] }: NotifyRun, { account, region, cluster }: Subject): boolean =>
   scopes
-    .flatMap(({ coverage = [] }) => coverage)
-    .some(
-      ({ flavour = 'eks', ...row }) =>
-        flavour !== 'eks' && row.account === account && row.region === region && row.cluster === cluster,
-    );
+    .find(({ scope }) => scope.account === account && scope.region === region)
+    ?.coverage?.some((row) => row.cluster === cluster && (row.flavour ?? 'eks') !== 'eks') ?? false;
 
 function outgoingOf(run: NotifyRun, incident: Incident, decision: Decision, route: Route): Outgoing {
   const { table, ledger, settings } = run;
@@ -62,8 +60,12 @@ export async function dueFromIncidents(run: NotifyRun): Promise<Outgoing[]> {
   const due = await pLimit(TABLE_CONCURRENCY).map([...ledger.incidents.values()], (stored) =>
     isolated(log, `prepare incident ${stored.id}`, async () => {
       const route = routes.find(({ name }) => name === stored.route);
-      // Its route has been taken out of the configuration.
-      if (!route) return ledger.removeIncident(stored.id).then(() => undefined);
+      if (!route) {
+        // The route's secret left the configuration with it, so nothing here can reach its pager.
+        const page = { route: stored.route, dedupKey: pageKeyOf(stored.id) };
+        if (stored.paged) log.warn('Its route was removed: resolve this page by hand', page);
+        return ledger.removeIncident(stored.id).then(() => undefined);
+      }
       const circumstances = { now: table.clock.now(), silences, pageAt: route.pageAt };
       const decision = decide(stored, circumstances);
       const incident = beforeSending(stored, decision, circumstances);

@@ -69,8 +69,7 @@ export function settle(called: Called, { diagnosed, stored, team, principalArn, 
   for (const [id, remembered] of Object.entries(roll.memory.open)) {
     const finding = stored.get(id);
     if (findings.has(id) || finding?.status !== 'open') continue;
-    const lastLaunchAt = Math.max(0, ...finding.instances.map(({ launchedAt }) => Date.parse(launchedAt ?? '') || 0));
-    const outcome = outcomeOf(remembered, lastLaunchAt, attendance, called.launches);
+    const outcome = outcomeOf(remembered, finding, attendance, called.launches);
     const held = hold(finding, attendance);
     findings.set(id, outcome === 'unseen' || outcome === 'lingering' ? held : resolve(held, outcome, now));
     const mayLiveOn =
@@ -82,7 +81,11 @@ export function settle(called: Called, { diagnosed, stored, team, principalArn, 
     if (last) diagnoses[id] ??= last;
   }
 
-  const joinedByLog = new Set(called.troubles.flatMap(({ id }) => diagnosed.get(id)?.joinedIds ?? []));
+  // The audit log is searched only a day back, so what it has shown is remembered.
+  const onceJoined = new Set([
+    ...called.troubles.flatMap(({ id }) => diagnosed.get(id)?.joinedIds ?? []),
+    ...called.troubles.flatMap(({ kind, instances }) => (kind === 'left-cluster' ? instances.map(({ id }) => id) : [])),
+  ]);
   const place = { account: cluster.scope.account, region: cluster.scope.region, cluster: cluster.name };
   const waits = [
     ...[...standings.values()].flatMap((standing) => (standing.is === 'excused' ? (standing.until ?? []) : [])),
@@ -117,7 +120,7 @@ export function settle(called: Called, { diagnosed, stored, team, principalArn, 
       flavour: cluster.flavour,
       joined: roll.members
         .map(({ id }) => id)
-        .filter((id) => roll.nodeOf.has(id) || roll.joinedBefore.has(id) || joinedByLog.has(id))
+        .filter((id) => roll.nodeOf.has(id) || roll.joinedBefore.has(id) || onceJoined.has(id))
         .sort(),
       intents: called.intents,
       baselines: baselinesOf(attendance),

@@ -108,6 +108,7 @@ async function admitUntagged(
     const userData = valueOr(await userDataOf(instance, context));
     if (userData) intents[instance.id] = userData.clusterName === cluster.name;
   }
-  const admitted = untagged.filter(({ id }) => hasNode.has(id) || intents[id] || memory.joined.includes(id));
+  const joined = new Set(memory.joined);
+  const admitted = untagged.filter(({ id }) => hasNode.has(id) || intents[id] || joined.has(id));
   return { admitted, intents };
 }

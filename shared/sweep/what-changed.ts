@@ -5,7 +5,7 @@ import { attempt, valueOr } from '../model/reading.js';
 import { DAY_MS, MINUTE_MS } from '../model/time.js';
 import { baselinesOf, changeEvents, differencesOf, mergeChangeEvents, updatesOf } from '../roll-call/changes.js';
 import { groupKey, SCALING_GROUP_TAG } from '../roll-call/membership.js';
-import { troubleSince } from '../roll-call/troubles.js';
+import { failingSince } from '../roll-call/troubles.js';
 import type { Diagnosed } from './diagnose.js';
 
 /** By then, CloudTrail has all that came before the first failure. */
@@ -44,7 +44,7 @@ export async function whatChanged(
     memory.attempts > ATTEMPTS_WITH_LOOKUPS && !open?.unchecked.some(({ call }) => call === CHANGES_CALL);
   if (trouble.kind === 'stale-node' || trouble.kind === 'degraded' || lookedBefore) return { changes, unchecked: [] };
 
-  const since = open ? Date.parse(open.failingSince) : troubleSince(trouble, attendance);
+  const since = open ? Date.parse(open.failingSince) : failingSince(trouble, attendance);
   const range = { from: since - DAY_MS, to: Math.min(since + AFTERMATH_MS, attendance.roll.now) };
   const { ids, roles } = await resourcesOf(diagnosed);
   const events: TrailEvent[] = [];

@@ -1,4 +1,5 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { silentObservers } from '../../functions/local/invocation.js';
 import { iso, MINUTE_MS } from '../../shared/model/time.js';
 import { openLedger } from '../../shared/store/ledger.js';
 import { endSilence } from '../../shared/store/silences.js';
@@ -10,6 +11,14 @@ const otherCause = [aCause({ rule: 'network/no-route' })];
 const running = (ami) => [{ id: INSTANCE_ID, state: 'running', ami }];
 
 describe('one finding', () => {
+  it('whose launches merely stopped is closed, and not called resolved', async () => {
+    const bench = await startNotify();
+    await bench.save({ kind: 'cannot-launch' });
+    await bench.run();
+    await bench.resolve('f-1', 'terminated');
+    expect((await bench.run())[0].message.subject).toMatch(/^\[CLOSED\] .*: no more launches, fix unverified$/);
+  });
+
   it('opens on the next run with a page, says nothing as it grows, and closes the page', async () => {
     const bench = await startNotify();
     await bench.save();
@@ -274,6 +283,18 @@ describe('routes', () => {
     await bench.save({ severity: 'warning' });
     await bench.resolve();
     expect((await bench.run()).find(({ route }) => route === 'urgent').page).toBe('resolve');
+  });
+
+  it('that are removed name the pages that they leave open, once', async () => {
+    const { logger } = silentObservers();
+    const warn = vi.spyOn(logger, 'warn');
+    const bench = await startNotify({ routes: [{ name: 'urgent', match: { severities: ['critical'] } }] }, { logger });
+    await bench.save();
+    const { incident } = (await bench.run()).find(({ route }) => route === 'urgent');
+    bench.settings.alerts.routes = [];
+    await bench.run();
+    await bench.run();
+    expect(warn.mock.calls).toEqual([[expect.any(String), { route: 'urgent', dedupKey: `rollcall-${incident}` }]]);
   });
 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { MINUTE_MS } from '../../shared/model/time.js';
+import { iso, MINUTE_MS } from '../../shared/model/time.js';
 import { listRecentEpisodes } from '../../shared/store/finding-queries.js';
 import { aFleet, gist, gistOf, tag, watch } from '../support/fleet.js';
 
@@ -210,6 +210,78 @@ describe('the other kinds', () => {
     for (const undo of restore) undo();
     await run(5);
     expect(await findings()).toMatchObject([{ kind, resolution: 'recovered' }]);
+  });
+});
+
+describe('over time', () => {
+  const ofKind = (findings, kind) => findings.find((finding) => finding.kind === kind);
+
+  it('dates left-cluster from the sweep that finds it, not from the launch', async () => {
+    const { fleet, old } = aFleet();
+    const { run, findings } = await watch(fleet);
+    const leftAt = fleet.now;
+    old.leave();
+    await run(5);
+    expect(Date.parse((await findings())[0].failingSince)).toBeGreaterThanOrEqual(leftAt);
+  });
+
+  it('says that a node which was not Ready has left, and resolves both findings when it is back', async () => {
+    const { fleet, old } = aFleet();
+    const { run, findings } = await watch(fleet);
+    old.condition('Ready', 'Unknown', '');
+    await run(11);
+    old.leave();
+    await run(5);
+    expect(ofKind(await findings(), 'not-ready')).toMatchObject({
+      status: 'open',
+      summary: '1 node was not Ready, then left the cluster',
+    });
+    old.join();
+    await run(5);
+    expect(await findings()).toMatchObject([{ status: 'resolved' }, { status: 'resolved' }]);
+  });
+
+  it('keeps one finding for an instance that ran pods under a Node which is then deleted', async () => {
+    const { fleet, region, workers } = aFleet();
+    const { run, findings } = await watch(fleet);
+    const machine = workers.launch().boot();
+    await run(7);
+    region.data.ec2.NetworkInterfaces.push({
+      NetworkInterfaceId: 'eni-0123456789abcdef0',
+      Attachment: { InstanceId: machine.id },
+      TagSet: [{ Key: 'node.k8s.amazonaws.com/instance_id', Value: machine.id }],
+    });
+    await run(5);
+    expect(gistOf(await findings())).toEqual([gist('never-registered', machine)]);
+  });
+
+  it('does not take an autoscaler that backs off for a recovery', async () => {
+    const { fleet, workers } = aFleet();
+    const { run, findings } = await watch(fleet);
+    workers.failLaunch('InsufficientInstanceCapacity');
+    await run(11);
+    workers.scalingGroup.DesiredCapacity = 0;
+    await run(10);
+    expect(await findings()).toMatchObject([{ kind: 'cannot-launch', status: 'open' }]);
+    await run(25);
+    expect(await findings()).toMatchObject([{ episode: 1, resolution: 'terminated' }]);
+  });
+
+  it.each([
+    ['kubernetes:shop', '401'],
+    ['eks:DescribeCluster', 'ServerException'],
+  ])('takes for old what is old when %s first answers, and for news what is not', async (call, error) => {
+    const { fleet, workers, old, ago, fail } = aFleet();
+    old.condition('Ready', 'Unknown', '');
+    old.node.status.conditions.find(({ type }) => type === 'Ready').lastTransitionTime = iso(ago(600));
+    const mend = fail(call, error);
+    const { run, findings } = await watch(fleet);
+    workers.launch().boot();
+    await run(6);
+    mend();
+    await run(6);
+    const all = await findings();
+    expect([ofKind(all, 'not-ready').preexisting, ofKind(all, 'never-registered').preexisting]).toEqual([true, false]);
   });
 });
 

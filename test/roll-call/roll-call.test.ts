@@ -385,6 +385,27 @@ describe('could not look', () => {
   });
 });
 
+describe('signs of the past', () => {
+  it('knows left-cluster by the audit log alone', async () => {
+    const { fleet, workers, ago } = aFleet('managed', { logs: true });
+    const left = workers
+      .launch(ago(90))
+      .boot()
+      .triedToRegister({ at: ago(89) });
+    expect(gistOf((await scanFleet(fleet)).findings)).toEqual([gist('left-cluster', left)]);
+  });
+
+  it.each([
+    [40, 1],
+    [4000, 0],
+  ])('counts a dead instance that EKS names, launched %i minutes ago, %i times', async (minutes, times) => {
+    const { fleet, region, workers, ago } = aFleet();
+    const { id } = workers.launch(ago(minutes)).terminate(ago(10));
+    region.data.eks.nodegroups.at(-1).health.issues = [{ code: 'NodeCreationFailure', resourceIds: [id] }];
+    expect((await scanFleet(fleet)).findings).toHaveLength(times);
+  });
+});
+
 describe('aws-only', () => {
   function aPrivateFleet(kind, options) {
     const parts = aFleet(kind, options);
@@ -430,6 +451,22 @@ describe('aws-only', () => {
     const { findings, coverage, calls } = await scanFleet(fleet);
     expect({ findings, coverage }).toMatchObject({ findings: [], coverage: [{ unverified: 3 }] });
     expect(calls).not.toHaveProperty('cloudtrail:LookupEvents');
+  });
+
+  it('does not count a refusal that the authenticator has since lifted', async () => {
+    const { fleet, cluster, machine, ago } = aPrivateFleet('managed', { logs: true });
+    unmark(cluster);
+    const arn = `arn="arn:aws:sts::111122223333:assumed-role/shop-node/${machine.id}"`;
+    cluster.log('authenticator', `level=warning msg="access denied" ${arn} error="token has expired"`, ago(8));
+    expect((await scanFleet(fleet)).findings).toHaveLength(1);
+    cluster.log('authenticator', `level=info msg="access granted" ${arn} username="system:node:n"`, ago(7));
+    expect((await scanFleet(fleet)).findings).toEqual([]);
+  });
+
+  it('reads the refusals of an unmarked instance however old it is', async () => {
+    const { fleet, workers, ago } = aPrivateFleet('managed', { logs: true });
+    const stuck = workers.launch(ago(3000)).triedToRegister({ refusal: 'nodes is forbidden', at: ago(2) });
+    expect(gistOf((await scanFleet(fleet)).findings)).toEqual([gist('never-registered', stuck)]);
   });
 
   it('reports refusals in the audit log, unless a success follows', async () => {
