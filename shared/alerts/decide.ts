@@ -74,7 +74,7 @@ export function decide(incident: Incident, { now, silences, pageAt }: Circumstan
     if (!first) return undefined;
     const { severity } = first.subject;
     // Whoever silenced it may have resolved its page too. If the page is still open, the same key makes no second one.
-    const pages = !isWorse(pageAt, severity) && (incident.paged !== 'yes' || silenceEnded);
+    const pages = isOpen(first) && !isWorse(pageAt, severity) && (incident.paged !== 'yes' || silenceEnded);
     return { type, members: [first, ...rest], severity, page: pages ? 'trigger' : undefined, silenceEnded };
   };
   if (incident.sent === 0) return say('opened', audible);
@@ -86,12 +86,16 @@ export function decide(incident: Incident, { now, silences, pageAt }: Circumstan
     ({ silencedBy }) => silencedBy && !silences.some((silence) => silence.id === silencedBy && isActive(silence, now)),
   );
   const mayAdd = now - (incident.addedAt ?? -Infinity) >= ADDITION_GAP_MS;
-  const additions = audible.filter(({ subject, told }) => mayAdd && isWorse(subject.severity, told));
+  // One that came and went between two additions is named too: the closing message may be days away.
+  const missed = incident.members.filter(
+    (member) => !isOpen(member) && !member.told && !isSilenced(member.subject, silences, now),
+  );
+  const additions = [...audible.filter(({ subject, told }) => isWorse(subject.severity, told)), ...missed];
   const remind = worst.subject.severity === 'critical' && now - (incident.toldAt ?? now) >= REMINDER_MS;
   return (
     say('cause', explained) ??
     say('reminder', unsilenced, true) ??
-    say('added', additions) ??
+    say('added', mayAdd ? additions : []) ??
     say('reminder', remind ? audible : [])
   );
 }

@@ -41,6 +41,7 @@ function factsOf(subject: Subject, alert: Alert): [string, string | false | unde
     ['Team', subject.team],
     ['Impact', open && impactOf(subject)],
     ['Since', open && utc(subject.since)],
+    ['Ended', !open && alert.type === 'added' && endingOf(subject)],
     ['Was', alert.type === 'resolved' && `${subject.summary}${subject.cause ? ` (${causeLabel(subject.cause)})` : ''}`],
   ];
 }

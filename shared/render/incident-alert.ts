@@ -51,7 +51,8 @@ function titleOf({ type, silenceEnded }: Decision, subjects: Subjects, incident:
     worse: 'Worse in ',
     reminder: silenceEnded ? 'Silence ended for ' : 'Still open in ',
   }[type];
-  return `${prefix}${where}: ${what}`;
+  const over = subjects.every((subject) => !isOpen({ subject }));
+  return `${prefix}${where}: ${what}${over ? ' (already over)' : ''}`;
 }
 
 function likenessOf(subjects: Subjects): string | undefined {

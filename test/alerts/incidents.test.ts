@@ -222,6 +222,22 @@ describe('many findings', () => {
     expect(bench.sent[2]).toMatchObject({ page: 'trigger', findings: [{ id: 'f-2' }, {}, {}] });
   });
 
+  it('name one that came and went between two additions, once', async () => {
+    const bench = await startNotify();
+    for (const id of ['f-1', 'f-2', 'f-brief']) {
+      await bench.save({ id });
+      await bench.run();
+    }
+    await bench.resolve('f-brief');
+    expect(await bench.after()).toEqual([]);
+    expect(await bench.after(10)).toEqual(['added']);
+    expect(bench.sent.at(-1)).toMatchObject({
+      title: expect.stringMatching(/already over/),
+      findings: [{ id: 'f-brief' }],
+    });
+    expect(await bench.after(20)).toEqual([]);
+  });
+
   it('go out worst first, at most five a second', async () => {
     const bench = await startNotify();
     for (let i = 0; i < 12; i++) {
