@@ -7,7 +7,7 @@ export const auditSettingsSchema = z.strictObject({
       z.strictObject({
         cluster: z.string().optional().describe('A cluster name. Without it, every cluster.'),
         group: z.string().optional().describe('A group name. Without it, every group.'),
-        minutes: z.number().min(1).max(240),
+        minutes: z.number().min(1).max(240).describe('How many minutes. Under Karpenter, at most 12 count.'),
       }),
     )
     .default([])

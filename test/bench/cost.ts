@@ -16,6 +16,7 @@ const PRICES = {
   metric: 0.3,
   alarm: 0.1,
   secret: 0.4,
+  key: 1,
   tableGb: 0.25 + 0.2,
 };
 const HOURS_A_MONTH = 730;
@@ -26,7 +27,7 @@ const ONE_CORE_MB = 1769;
 /** Lambda's own START, END and REPORT records. */
 const PLATFORM_LOG_BYTES = 700;
 /** Taken, not measured: dispatch's and notify's own computing, and what the stack holds beside the counted. */
-const ASSUMED = { tickCpuMs: 100, alarms: 12, tableGb: 1, pollers: 5 };
+const ASSUMED = { tickCpuMs: 100, alarms: 13, tableGb: 1, pollers: 5 };
 const HEALTHY_CALLS =
   /^(sts:AssumeRole|eks:(ListClusters|DescribeCluster|ListNodegroups|DescribeNodegroup)|ec2:DescribeInstances|autoscaling:DescribeAutoScalingGroups)$/;
 
@@ -92,8 +93,8 @@ function monthlyBill(hour, units, { accounts, nodes }) {
     // A tenth of a send, a receive and a delete for each sweep.
     SQS: (sweeps * 2.1 + idlePolls) * PRICES.fifoRequest + idlePolls * PRICES.queueRequest,
     Logs: (monthly((_, { log }) => log) / 1e9) * PRICES.logGb,
-    'Metrics, alarms, a secret':
-      Object.keys(METRICS).length * PRICES.metric + ASSUMED.alarms * PRICES.alarm + PRICES.secret,
+    'Metrics, alarms, a secret, a key':
+      Object.keys(METRICS).length * PRICES.metric + ASSUMED.alarms * PRICES.alarm + PRICES.secret + PRICES.key,
   };
   const concurrency = monthly((run, { ms }) => (run.name === 'audit' ? ms(run) : 0)) / (HOURS_A_MONTH * 3600e3);
   const lines = Object.entries(bill).map(([name, dollars]) => `${name} $${dollars.toFixed(2)}`);

@@ -5,14 +5,11 @@ import { FifoQueue } from '../../functions/local/fifo-queue.js';
 import { contextOf, queueEventOf, silentObservers } from '../../functions/local/invocation.js';
 import { deploymentFor } from '../../functions/local/pipeline.js';
 import { createHandler as createNotify } from '../../functions/notify/handler.js';
-import { MINUTE_MS, SECOND_MS } from '../../shared/model/time.js';
+import { MINUTE_MS } from '../../shared/model/time.js';
 import { steppedClock } from '../../shared/replay/clock.js';
 import { replayWorld } from '../../shared/replay/world.js';
 import { tickOf } from '../../shared/roll-call/schedule.js';
 import { startEmbeddedTable } from '../../shared/store/embedded.js';
-
-/** Its schedule is not tied to dispatch's, so it is given the worst phase: it has just run when a sweep ends. */
-const NOTIFY_AT_MS = 59 * SECOND_MS;
 
 const aMeter = () => ({ requests: [], tableRequests: 0, readUnits: 0, writeUnits: 0 });
 
@@ -83,6 +80,8 @@ export async function startStepped(fleet) {
   /** One minute. `drain` runs dispatch again until nothing is due, for a fleet that is more than one tick's worth. */
   async function tick({ drain = false } = {}) {
     const at = tickOf(fleet.now);
+    // One schedule starts both, so notify sees a sweep's findings a minute later.
+    await invoke('notify', {}, at);
     let batch: ReturnType<FifoQueue['receive']>;
     do {
       await invoke('dispatch', {}, at);
@@ -92,7 +91,6 @@ export async function startStepped(fleet) {
         queue.delete(message);
       }
     } while (drain && batch.length > 0);
-    await invoke('notify', {}, at + NOTIFY_AT_MS);
     fleet.advanceTo(at + MINUTE_MS);
   }
   const run = async (minutes, options?) => {

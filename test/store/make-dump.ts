@@ -1,0 +1,57 @@
+// Prints a table in the current format, with the fleet that it was auditing. Run it once for each new format:
+//   node --import=./test/support/fence.mjs --import=tsx test/store/make-dump.ts > test/store/format-N.json
+import { ScanCommand } from '@aws-sdk/lib-dynamodb';
+import { marshall } from '@aws-sdk/util-dynamodb';
+import { startPipeline } from '../../functions/local/pipeline.js';
+import { DAY_MS, iso } from '../../shared/model/time.js';
+import { FleetBuilder } from '../../shared/replay/builder/fleet.js';
+import { putReceipt } from '../../shared/store/receipts.js';
+import { putSilence } from '../../shared/store/silences.js';
+
+const settings = { organization: { stackSet: false } };
+const fleet = new FleetBuilder();
+const region = fleet.account().region();
+const shop = region.cluster('shop', { team: 'payments' });
+const [unwell, silenced] = [shop.group('system').grow(2)[0], shop.group('batch').grow(2)[0]];
+const workers = shop.group('workers', { kind: 'karpenter' });
+const ledger = region.cluster('ledger');
+ledger.group().grow(1);
+
+const { table, clock, tick, stop } = await startPipeline({ fleet: fleet.file, settings });
+async function run(minutes) {
+  for (let i = 0; i < minutes; i++) {
+    await tick();
+    fleet.advanceTo(clock.now());
+  }
+}
+
+await run(2);
+await putSilence(table, {
+  id: 's-0123456789ab',
+  matchers: { group: 'batch' },
+  author: 'arn:aws:sts::111122223333:assumed-role/OnCall/session',
+  reason: 'Draining',
+  createdAt: iso(clock.now()),
+  expiresAt: iso(clock.now() + DAY_MS),
+});
+await putReceipt(table, 'sent');
+const first = workers.launch().called('ec2:DescribeInstances', { denied: true });
+unwell.condition('DiskPressure', 'True', 'KubeletHasDiskPressure');
+silenced.condition('Ready', 'Unknown', 'NodeStatusUnknown');
+ledger.refuseAuditor('401');
+await run(12);
+first.join();
+unwell.condition('DiskPressure', 'False', 'KubeletHasNoDiskPressure');
+await run(45);
+shop.unmap(workers.template.role);
+workers.launch().boot();
+await run(20);
+
+const { Items } = await table.documents.send(new ScanCommand({ TableName: table.name }));
+await stop();
+const items = Items.sort((a, b) => `${a.pk} ${a.sk}`.localeCompare(`${b.pk} ${b.sk}`)).map((item) => marshall(item));
+const base64 = (key, value) => (key === 'B' ? Buffer.from(value).toString('base64') : value);
+const lines = items.map((item) => JSON.stringify(item, base64));
+console.log(
+  `{"items":[\n${lines.join(',\n')}\n],\n"settings":${JSON.stringify(settings)},\n"fleet":${JSON.stringify(fleet.file)}}`,
+);

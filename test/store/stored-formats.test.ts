@@ -1,0 +1,96 @@
+// What a released version stored must open whole in every later one. The dumps are never edited.
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { PutCommand } from '@aws-sdk/lib-dynamodb';
+import { unmarshall } from '@aws-sdk/util-dynamodb';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { createHandler } from '../../functions/api/handler.js';
+import { localGateway } from '../../functions/cli/dashboard/gateway.js';
+import { silentObservers } from '../../functions/local/invocation.js';
+import { startPipeline } from '../../functions/local/pipeline.js';
+import { apiClient } from '../../shared/api/client.js';
+import { getAccountList } from '../../shared/store/accounts.js';
+import { getGapItem } from '../../shared/store/findings.js';
+import { FORMAT } from '../../shared/store/layout.js';
+import { openLedger } from '../../shared/store/ledger.js';
+import { loadMemories } from '../../shared/store/memory.js';
+import { getReceipt } from '../../shared/store/receipts.js';
+
+async function restore(format) {
+  const text = readFileSync(new URL(`format-${format}.json`, import.meta.url), 'utf8');
+  const dump = JSON.parse(text, (key, value) => (key === 'B' ? Buffer.from(value, 'base64') : value));
+  const items = dump.items.map((item) => unmarshall(item));
+  const pipeline = await startPipeline(dump);
+  onTestFinished(() => pipeline.stop());
+  const { table } = pipeline;
+  for (const Item of items) await table.documents.send(new PutCommand({ TableName: table.name, Item }));
+  const api = apiClient(
+    localGateway(createHandler({ table, ...silentObservers() }), 'arn:aws:iam::111122223333:user/reader'),
+  );
+  const run = async (minutes) => {
+    for (let i = 0; i < minutes; i++) await pipeline.tick();
+  };
+  return { ...pipeline, items, api, run, fleet: dump.fleet };
+}
+
+describe.each(Array.from({ length: FORMAT }, (_, i) => i + 1))('a table in format %i', (format) => {
+  it('is read whole: every item, and every field of it', async () => {
+    const { items, api, table, home } = await restore(format);
+    const [ledger, memories, listed] = await Promise.all([
+      openLedger(table),
+      loadMemories(table, home),
+      api.get('/findings'),
+    ]);
+    const checks = {
+      async finding({ finding, listed: row }) {
+        expect(await api.get(`/findings/${finding.id}`, { episode: finding.episode })).toMatchObject(finding);
+        if (row) expect(listed.items.find(({ id }) => id === finding.id)).toMatchObject(row);
+      },
+      gap: async ({ gap }) => expect((await getGapItem(table, gap.id)).gap).toMatchObject(gap),
+      async scopes({ coverage }) {
+        expect((await api.get('/coverage')).items).toEqual(
+          expect.arrayContaining(coverage.map((row) => expect.objectContaining(row))),
+        );
+      },
+      memory: ({ sk, memory }) =>
+        expect(memories.clusters.get(sk.split('#')[1]) ?? memories.scope).toMatchObject(JSON.parse(gunzipSync(memory))),
+      organization: async ({ accounts }) => expect(await getAccountList(table)).toMatchObject({ accounts }),
+      silences: async ({ silence }) => expect((await api.get('/silences')).items).toMatchObject([silence]),
+      alerts({ incident, held, summarised }) {
+        const read = incident
+          ? ledger.incidents.get(incident.id)
+          : held
+            ? ledger.held.get(held.subject.id)
+            : ledger.summarised;
+        expect(read).toMatchObject(incident ?? held ?? summarised);
+      },
+      receipt: async ({ pk, at }) => expect(await getReceipt(table, pk.split('#')[1])).toBe(at),
+      leases: ({ until }) => expect(until).toBeLessThan(table.clock.now()),
+    };
+    const typeOf = ({ pk }) => pk.split('#')[0];
+    expect(new Set(items.map(typeOf))).toEqual(new Set(Object.keys(checks)));
+    for (const item of items) await checks[typeOf(item)](item);
+  });
+
+  it('is carried on from: nothing opens or is told again, and what was told is closed', async () => {
+    const { api, run, messages, fleet, home } = await restore(format);
+    const states = async () =>
+      (await api.get('/findings')).items.map(({ id, status, episode }) => ({ id, status, episode }));
+    const before = await states();
+    expect(before.map(({ status }) => status).sort()).toEqual(['open', 'open', 'resolved']);
+    await run(11);
+    expect(await states()).toEqual(before);
+    expect(messages).toEqual([]);
+
+    const { eks, ec2 } = fleet.accounts[home.account].regions[home.region];
+    eks.clusters.length = 0;
+    ec2.Instances.length = 0;
+    // It had reopened, so its closing message waits to see whether it flaps again.
+    await run(45);
+    expect((await states()).map(({ status }) => status)).toEqual(['resolved', 'resolved', 'resolved']);
+    expect(messages.map(({ subject }) => subject).sort()).toEqual([
+      expect.stringMatching(/CLOSED.*ledger/),
+      expect.stringMatching(/CLOSED.*shop\/workers/),
+    ]);
+  });
+});
