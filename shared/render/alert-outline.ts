@@ -21,8 +21,9 @@ export interface Outline {
 function lineOf(subject: Subject, alert: Alert): string {
   const { account, accountName = account, region, cluster, severity, summary, cause } = subject;
   const place = cluster === undefined ? nameOf(subject) : `${nameOf(subject)} (${accountName}, ${region})`;
-  if (subject.resolvedAt) return `${place}: ${endingOf(subject)}`;
   const mixed = (pick: (other: Subject) => unknown) => alert.findings.some((other) => pick(other) !== pick(subject));
+  if (subject.resolvedAt)
+    return `${place}: ${endingOf(subject)}${mixed((other) => other.kind) ? ` · was ${subject.kind}` : ''}`;
   const extras = [
     impactOf(subject),
     mixed((other) => other.severity) && severity,

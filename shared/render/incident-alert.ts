@@ -68,11 +68,14 @@ function notesOf({ type, members }: Decision, subjects: Subjects, incident: Inci
   const ended = incident.members.length - open.length;
   const began = Math.min(...subjects.map(({ since }) => Date.parse(since)));
   const finished = Math.max(...subjects.map(({ resolvedAt }) => (resolvedAt ? Date.parse(resolvedAt) : began)));
+  const unverified = subjects.filter(({ resolution }) => resolution === 'terminated');
   const closing = [
     `It began ${utc(began)} and lasted ${duration(finished - began)}.`,
     incident.sent === 0 && 'It came and went while alerts were held up.',
-    subjects.some(({ resolution }) => resolution === 'terminated') &&
-      'No later instance was seen to join, so the next launch may fail in the same way.',
+    unverified.length > 0 &&
+      (unverified.some(({ kind }) => kind === 'never-registered' || kind === 'cannot-launch')
+        ? 'No later instance was seen to join, so the next launch may fail in the same way.'
+        : 'The machines are gone or out of service, and no replacement was seen to join.'),
   ];
   const ongoing = [
     (subjects.length > 1 || type === 'added') && first.kind !== GAP_KIND && likenessOf(subjects),

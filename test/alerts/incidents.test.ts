@@ -238,6 +238,17 @@ describe('many findings', () => {
     expect(await bench.after(20)).toEqual([]);
   });
 
+  it('of one group are told apart when they close, and blame no launch', async () => {
+    const bench = await startNotify();
+    const kinds = ['not-ready', 'left-cluster'];
+    for (const kind of kinds) await bench.save({ id: `f-${kind}`, kind, sightings: 2 });
+    await bench.run();
+    for (const kind of kinds) await bench.resolve(`f-${kind}`, 'terminated');
+    const [{ message }] = await bench.run();
+    for (const kind of kinds) expect(message.text).toContain(`was ${kind}`);
+    expect(message.text).not.toContain('next launch');
+  });
+
   it('go out worst first, at most five a second', async () => {
     const bench = await startNotify();
     for (let i = 0; i < 12; i++) {
