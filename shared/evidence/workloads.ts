@@ -9,10 +9,8 @@ import type { Suspect } from '../model/suspect.js';
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../model/time.js';
 import { needsAction, standingDenials } from '../model/workload-actions.js';
 import { type Collectors, instanceOf, type Sources } from './collector.js';
-import { findRoleCalls } from './role-calls.js';
+import { findRoleCalls, type RoleCalls } from './role-calls.js';
 
-/** A workload fails some time before Kubernetes marks it so. */
-const LEAD_MS = 15 * MINUTE_MS;
 /** The authenticator asks EC2 for a node's name as soon as STS has verified its token. */
 const NAME_LOOKUP_MS = 10 * SECOND_MS;
 /** Left for other instances' own calls, which explain more. */
@@ -38,11 +36,19 @@ export const workloadsCollectors: Collectors<WorkloadEvidence> = {
       sources.trail.lookup({ ...byName, from: now - DAY_MS }),
     );
     let calls = latest.events.filter(isOurs);
+    let sawAll = latest.complete || latest.events.some(({ at }) => at < since - MINUTE_MS);
     const verifiedAt = own?.findLast((call) => call.action === 'sts:GetCallerIdentity')?.at;
-    if (calls.length === 0 && !latest.complete && verifiedAt && sources.trail.left() > RESERVED_LOOKUPS) {
+    if (calls.length === 0 && !sawAll && verifiedAt && sources.trail.left() > RESERVED_LOOKUPS) {
       const around = await sources.trail.lookup({ ...byName, from: verifiedAt, to: verifiedAt + NAME_LOOKUP_MS });
       calls = around.events.filter(isOurs);
+      sawAll = around.complete;
     }
+    if (calls.length === 0 && !sawAll)
+      throw new CallError(
+        'cloudtrail:LookupEvents',
+        'skipped',
+        "The account makes too many DescribeInstances calls for the control plane's to be found.",
+      );
     return calls.slice(-MAX_CONTROL_PLANE_CALLS);
   },
 
@@ -62,12 +68,12 @@ export const workloadsCollectors: Collectors<WorkloadEvidence> = {
   async cniCalls(suspect, sources) {
     const cni = (await sources.evidence('cnis')).find(({ vpc, desired }) => vpc && desired !== 0);
     if (!cni) return null;
-    const { cluster, group, since } = suspect;
+    const { cluster, group, since, now } = suspect;
     return callsOf(cni, suspect, sources, async (identity) => {
       if (identity.via === 'node-role')
-        return (await sources.evidence('trail')).filter((call) => needsAction('vpc-cni', call.action));
+        return { calls: (await sources.evidence('trail')).filter((call) => needsAction('vpc-cni', call.action)) };
       return sources.once(`cni-calls ${cluster.name} ${group.name}`, () =>
-        findRoleCalls(sources.trail, { workload: 'vpc-cni', identity, instanceIds: [], from: since - LEAD_MS }),
+        findRoleCalls(sources.trail, { workload: 'vpc-cni', identity, instanceIds: [], since, now }),
       );
     });
   },
@@ -79,7 +85,7 @@ export const workloadsCollectors: Collectors<WorkloadEvidence> = {
       if (fault.type !== 'autoscaler-down') continue;
       const { product: workload, namespace, name } = fault.autoscaler;
       calls[`${namespace}/${name}`] = await callsOf(fault.autoscaler, suspect, sources, (identity) =>
-        findRoleCalls(sources.trail, { workload, identity, instanceIds, from: fault.at - LEAD_MS }),
+        findRoleCalls(sources.trail, { workload, identity, instanceIds, since: fault.at, now: suspect.now }),
       );
     }
     return calls;
@@ -91,7 +97,7 @@ async function callsOf(
   { namespace, serviceAccount: name }: { namespace: string; serviceAccount: string },
   { cluster }: Suspect,
   sources: Sources,
-  read: (identity: WorkloadIdentity) => Promise<TrailEvent[]>,
+  read: (identity: WorkloadIdentity) => Promise<RoleCalls>,
 ): Promise<WorkloadCalls> {
   const serviceAccount = `${namespace}/${name}`;
   const known = await attempt('kubernetes:serviceaccounts', () =>
@@ -104,9 +110,10 @@ async function callsOf(
     }),
   );
   const identity = valueOr(known) ?? { via: 'node-role', serviceAccount };
-  const calls = await read(identity);
+  const found = await read(identity);
+  const { calls } = found;
   // With its role unknown, the node's calls can show a fault, but cannot show that there is none.
   if (!known.ok && standingDenials(calls).length === 0 && !calls.some((call) => call.outcome === 'failed'))
     throw new CallError(known.call, known.kind, known.reason);
-  return { identity, calls };
+  return { identity, ...found };
 }

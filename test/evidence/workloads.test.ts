@@ -52,6 +52,12 @@ describe("the cluster role's calls", () => {
     expect(value).toHaveLength(1);
     expect(calls['cloudtrail:LookupEvents']).toBe(2);
   });
+
+  it('are missing, not clean, when other callers bury them', async () => {
+    await expect(collected('controlPlaneCalls', { cloudtrail: noise('ec2:DescribeInstances') })).rejects.toMatchObject({
+      kind: 'skipped',
+    });
+  });
 });
 
 describe("an autoscaler's calls", () => {
@@ -91,7 +97,22 @@ describe("an autoscaler's calls", () => {
       ...noise('s3:ListBuckets'),
     ]);
     expect(actions).toEqual(['ec2:DescribeImages']);
-    expect(lookups).toBeLessThanOrEqual(8);
+    expect(lookups).toBeLessThanOrEqual(9);
+  });
+
+  it('are found in the first minutes of the fault when later callers bury them', async () => {
+    const early = record('ec2:DescribeImages', 'scaler', { ...refused, minutes: 29 });
+    expect((await search([early, ...noise('ec2:DescribeImages')])).actions).toEqual(['ec2:DescribeImages']);
+  });
+
+  it('are marked partial when only some were read', async () => {
+    const cloudtrail = [record('ec2:DescribeInstanceTypes', 'scaler'), ...noise('s3:ListBuckets')];
+    const { value } = await collected('autoscalerCalls', {
+      suspect,
+      cloudtrail,
+      objects: [account('scaler', 'scaler')],
+    });
+    expect(value['kube-system/scaler'].partial).toBe(true);
   });
 
   it('are missing, not clean, when the search ran out without a sight of the role', async () => {

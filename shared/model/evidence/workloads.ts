@@ -35,6 +35,8 @@ export interface WorkloadCalls {
   identity: WorkloadIdentity;
   /** Those that were found, oldest first. Silence proves nothing. */
   calls: TrailEvent[];
+  /** The account is too busy for all of them to be read. */
+  partial?: boolean;
 }
 
 export interface WorkloadEvidence {

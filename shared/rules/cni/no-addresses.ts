@@ -43,8 +43,8 @@ export const noAddresses = defineRule({
       SHORTAGES[calls.at(-1)?.errorCode ?? ''] ??
       (full ? (vpc?.prefixDelegation ? 'prefixes' : 'addresses') : undefined);
     if (!shortage)
-      return vpc && !(subnet && cniCalls)
-        ? { undecided: "The subnet or the CNI's calls could not be read." }
+      return vpc && (!subnet || !cniCalls || cniCalls.partial)
+        ? { undecided: "The subnet or the CNI's calls could not all be read." }
         : undefined;
 
     const { region } = cluster.scope;

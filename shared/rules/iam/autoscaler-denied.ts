@@ -36,9 +36,10 @@ export const autoscalerDenied = defineRule({
       const found = autoscalerCalls?.[`${fault.autoscaler.namespace}/${fault.autoscaler.name}`];
       return (found && crashed(fault.autoscaler, fault.at, found, suspect)) ?? [];
     });
+    const sawAll = autoscalerCalls && !Object.values(autoscalerCalls).some(({ partial }) => partial);
     return (
       verdicts[0] ??
-      (autoscalerCalls ? undefined : { undecided: "The autoscaler's calls could not be read from CloudTrail." })
+      (sawAll ? undefined : { undecided: "The autoscaler's calls could not all be read from CloudTrail." })
     );
   },
 });

@@ -21,8 +21,10 @@ export const clusterRoleDenied = defineRule({
     const { cluster, instance } = suspect;
     const refusal = standingRefusal(controlPlaneLog, 'name-lookup-denied');
     const calls = standingDenials(controlPlaneCalls ?? []);
-    if (!refusal && !controlPlaneCalls) return { undecided: 'CloudTrail could not be read.' };
-    if (!refusal && (calls.length === 0 || namingOf(suspect, boot) === 'instance-id')) return;
+    if (!refusal && namingOf(suspect, boot) === 'instance-id') return;
+    if (!refusal && !controlPlaneCalls)
+      return { undecided: "The control plane's calls could not be read from CloudTrail." };
+    if (!refusal && calls.length === 0) return;
 
     const roleArn = cluster.eks?.roleArn ?? '';
     const denial =

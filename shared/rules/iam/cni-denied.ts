@@ -21,7 +21,10 @@ export const cniDenied = defineRule({
     const denied = standingDenials(cniCalls.calls).filter((call) => concerns(call, instance));
     const needed = denied.filter((call) => needsAction('vpc-cni', call.action));
     const calls = needed.length > 0 ? needed : denied;
-    if (calls.length === 0) return;
+    if (calls.length === 0)
+      return cniCalls.partial
+        ? { undecided: "Only some of the CNI's calls could be read from CloudTrail." }
+        : undefined;
 
     const read = denialOf(calls);
     const denial = identity.via === 'node-role' ? read : { ...read, roleName: iamNameOf(identity.roleArn) };

@@ -27,6 +27,11 @@ it.each([
   ['a success followed', calling(refused, aTrailEvent({ action: refused.action, at: minutesAgo(2) })), 'clear'],
   ['it only lacks prices', calling(aDeniedCall('pricing:GetProducts')), 'clear'],
   ['it is denied nothing', calling(), 'clear'],
+  [
+    'only some of its calls were read',
+    { autoscalerCalls: { 'kube-system/scaler': { ...onOwnRole('scaler'), partial: true } } },
+    'unchecked',
+  ],
   ['a NodeClaim carries a denial', {}, 'confirmed', claim(PASS_ROLE)],
   ['a NodeClaim lacks capacity', {}, 'clear', claim('InsufficientInstanceCapacity')],
   [

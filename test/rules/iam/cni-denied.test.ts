@@ -14,6 +14,7 @@ import { causeOf, denied, verdictOf } from '../../support/verdict.js';
 const refused = aDeniedCall('ec2:DescribeSubnets');
 
 it.each([
+  ['only some of its calls were read', { cniCalls: { ...onOwnRole('cni'), partial: true } }, 'unchecked'],
   ['its own role is denied', { cniCalls: onOwnRole('cni', refused) }, 'confirmed'],
   ["the node's role is denied", { cniCalls: onNodeRole(refused) }, 'confirmed'],
   [
