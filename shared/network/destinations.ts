@@ -3,9 +3,17 @@ import type { InstanceSuspect } from '../model/suspect.js';
 import { eksApiPaths, selfRunApiPaths } from './api-paths.js';
 import { isControlPlane } from './balancer.js';
 import { type Client, clientOf } from './client.js';
-import type { Known, Path } from './path.js';
+import { isStopped, type Known, type Path } from './path.js';
 import { subnetById } from './places.js';
-import { awaitsCni, bootstrapFinished, gotAnswer, reachedApi, sandboxPullLine, stalledLine } from './progress.js';
+import {
+  awaitsCni,
+  bootstrapFinished,
+  failedOtherwise,
+  gotAnswer,
+  reachedApi,
+  sandboxPullLine,
+  stalledLine,
+} from './progress.js';
 import { leadsToAnotherNetwork, tableOf, targetName } from './routes.js';
 import { type AwsService, servicePaths, usesEndpoints } from './service-paths.js';
 
@@ -27,13 +35,16 @@ export interface Destination {
   symptom?: string;
 }
 
-/** In boot order. The same for every network rule, so that they never disagree about the path. */
+/** The same for every network rule, so that they never disagree about the path. */
 export function destinationsOf(known: Known, suspect: InstanceSuspect): Destination[] {
   const client = clientOf(known, suspect);
   if (awaitsCni(suspect)) return suspect.cluster.eks ? forCni(client) : [];
   if (reachedApi(known, suspect)) return [];
-  const booting = suspect.kind === 'never-registered' ? [...forBootstrapper(client), ...forSandbox(client)] : [];
-  return [...booting, ...forKubelet(client)].map((destination) => ({
+  const wanted =
+    suspect.kind === 'never-registered'
+      ? [...forBootstrapper(client), ...forKubelet(client), ...forSystemImages(client)]
+      : forKubelet(client);
+  return wanted.map((destination) => ({
     ...destination,
     caveat: destination.caveat ?? unread(known),
   }));
@@ -120,12 +131,33 @@ function downloads(client: Client): Omit<Destination, 'stage'> {
   };
 }
 
-function forSandbox(client: Client): Destination[] {
-  const line = client.suspect.cluster.eks && sandboxPullLine(client.known);
-  if (!line) return [];
-  const why = 'The kubelet does not start without the sandbox image from ECR, which keeps layers in S3';
-  return imageServices(client).map((to) => ({ ...to, stage: 'aws-calls', why, symptom: `Console: ${line.text}` }));
+function forSystemImages(client: Client): Destination[] {
+  const { known, suspect } = client;
+  if (!suspect.cluster.eks) return [];
+  const line = sandboxPullLine(known);
+  if (line) {
+    const why = 'The kubelet does not start without the sandbox image from ECR, which keeps layers in S3';
+    return imageServices(client).map((to) => ({ ...to, stage: 'aws-calls', why, symptom: `Console: ${line.text}` }));
+  }
+
+  if (suspect.group.type === 'auto-mode' || suspect.instance.platform === 'windows' || failedOtherwise(known))
+    return [];
+  // A node that needs nothing else from AWS may have a mirror, and one with IPv6 may use ECR's dual-stack names.
+  if (!(usesEndpoints(known) || known.boot?.callsDescribeInstances) || suspect.instance.ipv6Addresses.length > 0)
+    return [];
+  // An answer over a path that looks blocked shows a way out that is not seen here.
+  const toEc2 = servicePaths(client, 'ec2');
+  if (gotAnswer(known, suspect, /^ec2:/) && toEc2.every(isStopped)) return [];
+  const why = 'The sandbox, CNI and kube-proxy images come from ECR, which keeps layers in S3';
+  const caveat = 'An AMI that holds the sandbox image can register without these, though it cannot turn Ready';
+  return imageServices(client)
+    .filter(({ paths }) => paths.length > 0 && paths.every(leadsNowhere))
+    .map((to) => ({ ...to, stage: 'ready', why, caveat }));
 }
+
+/** No route or endpoint serves it at all, which a filter on the way would not show so plainly. */
+const leadsNowhere = ({ obstacles }: Path): boolean =>
+  obstacles.some(({ layer, partial }) => !partial && (layer === 'route' || layer === 'endpoint'));
 
 function imageServices(client: Client) {
   const loggedIn = gotAnswer(client.known, client.suspect, /^ecr:GetAuthorizationToken$/);

@@ -47,12 +47,15 @@ export function reachedApi(known: Known, suspect: InstanceSuspect): boolean {
   );
 }
 
+export const failedOtherwise = ({ console: lines = [] }: Known): boolean =>
+  lines.some(({ sign }) => OTHER_REASONS.includes(sign));
+
 /** The console line that fits a call with no answer: one that says so, or a failure for which no other reason shows. */
-export function stalledLine({ console: lines = [] }: Known): ConsoleLine | undefined {
-  const explained = lines.some(({ sign }) => OTHER_REASONS.includes(sign));
+export function stalledLine(known: Known): ConsoleLine | undefined {
+  const { console: lines = [] } = known;
   return (
     lines.find(({ sign }) => UNANSWERED.includes(sign)) ??
-    (explained ? undefined : lines.find(({ sign }) => sign === 'failed'))
+    (failedOtherwise(known) ? undefined : lines.find(({ sign }) => sign === 'failed'))
   );
 }
 

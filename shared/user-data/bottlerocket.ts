@@ -1,7 +1,8 @@
 import { parse, TomlError } from 'smol-toml';
 import { excerpt } from '../text/redact.js';
 import { clusterFields } from './cluster-fields.js';
-import { at, entriesAt, textAt } from './documents.js';
+import { at, entriesAt, listAt, textAt } from './documents.js';
+import { environmentOf, noteProxy } from './environment.js';
 import type { Host } from './host.js';
 import { readKubeletArgs } from './kubelet-args.js';
 
@@ -23,8 +24,12 @@ export function readBottlerocket(text: string, host: Host): void {
     return;
   }
 
-  // Bottlerocket exempts the API server by itself, so its proxy is no suspect: it only hides the path.
-  host.usesProxy ||= Boolean(at(settings, 'network', 'https-proxy'));
+  // Bottlerocket exempts the API server by itself, so the proxy matters only to its call for the node's name.
+  const proxy = {
+    HTTPS_PROXY: textAt(settings, 'network', 'https-proxy') ?? '',
+    NO_PROXY: listAt(settings, 'network', 'no-proxy').join(),
+  };
+  noteProxy(host, 'bootstrapper', environmentOf(Object.entries(proxy), 'settings.network'));
   // These can set anything through the API, the cluster included.
   host.opaque ||= Boolean(at(settings, 'bootstrap-containers') ?? at(settings, 'bootstrap-commands'));
   const kubernetes = at(settings, 'kubernetes');

@@ -23,8 +23,8 @@ const NAMED_BY_SESSION = ['EC2', 'FARGATE_LINUX', 'HYBRID_LINUX'];
 interface Misfit {
   because: string;
   blames: Setting[];
-  /** It breaks the node in some other way than keeping it out. */
-  registers?: boolean;
+  /** AWS requires it, but the kubelet itself may get in without. */
+  unproven?: boolean;
 }
 
 export const wrongEntryType = defineRule({
@@ -32,7 +32,7 @@ export const wrongEntryType = defineRule({
   stage: 'authenticate',
   kinds: ABSENT_KINDS,
   cause: "The access entry's type does not fit the node",
-  why: 'The type fixes the user name and groups, and an entry overrides aws-auth. EC2_LINUX and EC2_WINDOWS name the user after the private DNS name; EC2, which Auto Mode needs, after the instance id. A Windows node with a Linux entry still registers, so that is only a hint.',
+  why: 'The type fixes the user name and groups, and an entry overrides aws-auth. EC2_LINUX and EC2_WINDOWS name the user after the private DNS name; EC2, which Auto Mode needs, after the instance id. Windows nodes need EC2_WINDOWS, which adds the group for their kube-proxy; Linux nodes work with either.',
   needs: ['nodeRole', 'accessEntry'],
   uses: ['awsAuth', 'controlPlaneLog', 'boot'],
   appliesTo: (suspect) => mayBeLockedOut(suspect) && readsEntries(suspect.cluster),
@@ -41,7 +41,7 @@ export const wrongEntryType = defineRule({
     if (!role || !entry || !misfit) return;
     const overridden = readsAwsAuth(suspect.cluster) && rowFor(role, awsAuth);
     return {
-      confidence: misfit.registers ? 'possible' : sureOf(role),
+      confidence: misfit.unproven ? 'likely' : sureOf(role),
       summary: `Role ${role.name} has an access entry of type ${entry.type}, and these nodes need ${entryTypeFor(suspect, boot)}.`,
       evidence: [
         describeRole(role, suspect),
@@ -90,7 +90,7 @@ function misfitOf(type: string, suspect: InstanceSuspect, boot: BootProfile | un
     return {
       because: `EC2_LINUX lacks the group ${WINDOWS_GROUP}, which kube-proxy needs on Windows`,
       blames,
-      registers: true,
+      unproven: true,
     };
   return undefined;
 }

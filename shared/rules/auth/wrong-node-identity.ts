@@ -21,7 +21,7 @@ export const wrongNodeIdentity = defineRule({
   stage: 'authenticate',
   kinds: ABSENT_KINDS,
   cause: "The mapping's user name or groups do not fit the node",
-  why: 'A kubelet may register only as a member of system:nodes whose user name is system:node: and its own node name. Of two rows for one role, the last wins. It registers without system:bootstrappers.',
+  why: 'A kubelet may register only as a member of system:nodes whose user name is system:node: and its own node name. Of two rows for one role, the last wins. Windows nodes need eks:kube-proxy-windows too. A missing system:bootstrappers does no harm.',
   needs: ['nodeRole', 'accessEntry'],
   uses: ['awsAuth', 'controlPlaneLog', 'boot'],
   appliesTo: (suspect) => mayBeLockedOut(suspect) && readsAwsAuth(suspect.cluster),
@@ -84,7 +84,7 @@ function misfitOf({ username, groups }: AwsAuthRow, suspect: InstanceSuspect, bo
   if (fault) return { confidence: 'confirmed', fault, blames: ['role', 'image', 'userData'] };
   if (suspect.instance.platform === 'windows' && !groups.includes(WINDOWS_GROUP))
     return {
-      confidence: 'possible',
+      confidence: 'likely',
       fault: `without the group ${WINDOWS_GROUP}, which kube-proxy needs on Windows`,
       blames: ['role', 'image'],
     };

@@ -5,8 +5,12 @@ import type { Suspect } from '../../model/suspect.js';
 /** AWS writes an Auto Mode node's user data, so it is nobody's mistake. */
 export const ownsUserData = ({ group }: Suspect): boolean => group.type !== 'auto-mode';
 
-/** EKS adds the cluster's settings to a managed group's user data, unless its launch template names an AMI. */
-export const eksAddsSettings = ({ group }: Suspect): boolean => (group.managed?.amiType ?? 'CUSTOM') !== 'CUSTOM';
+/**
+ * EKS adds the cluster's settings to a managed group's user data, unless its launch template names an AMI. It is
+ * trusted to have done so until the console shows the boot failing.
+ */
+export const eksAddedSettings = ({ group }: Suspect, lines: readonly ConsoleLine[] = []): boolean =>
+  (group.managed?.amiType ?? 'CUSTOM') !== 'CUSTOM' && !lines.some(({ fatal }) => fatal);
 
 export const hasFinished = (lines: readonly ConsoleLine[] = []): boolean =>
   lines.some(({ sign }) => sign === 'finished');

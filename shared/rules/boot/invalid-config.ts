@@ -3,6 +3,7 @@ import type {
   Bootstrap,
   Bootstrapper,
   ClusterField,
+  ConsoleLine,
   UserData,
   UserDataFault,
 } from '../../model/evidence/boot.js';
@@ -11,7 +12,7 @@ import { fixOf } from '../../text/fix.js';
 import { listOf } from '../../text/words.js';
 import { runsOf } from '../../user-data/profile.js';
 import { defineRule } from '../rule.js';
-import { capitalised, consoleEvidence, eksAddsSettings, hasFinished, ownsUserData, userDataOf } from './boot-signs.js';
+import { capitalised, consoleEvidence, eksAddedSettings, hasFinished, ownsUserData, userDataOf } from './boot-signs.js';
 import { clusterSettingsSteps, replaceStep, showUserDataSteps } from './user-data-fixes.js';
 
 type Problem = Omit<UserDataFault, 'stops'>;
@@ -46,7 +47,7 @@ function readerOf({ bootstrapper }: BootProfile, runs: Bootstrap[]): UserDataFau
     : 'cloud-init';
 }
 
-function fieldProblems(run: Bootstrap, suspect: Suspect): Problem[] {
+function fieldProblems(run: Bootstrap, suspect: Suspect, lines: ConsoleLine[]): Problem[] {
   const { name, eks } = suspect.cluster;
   const values = { name, endpoint: eks?.endpoint, ca: undefined, cidr: eks?.serviceCidr };
   const nameOf = (field: ClusterField) => FIELD_NAMES[run.bootstrapper]?.[field] ?? `the ${field}`;
@@ -55,7 +56,7 @@ function fieldProblems(run: Bootstrap, suspect: Suspect): Problem[] {
       fields.map((field) => `${nameOf(field)} to ${values[field] ?? "the cluster's own"}`),
       4,
     )}.`;
-  const missing = eksAddsSettings(suspect) ? [] : run.missing;
+  const missing = eksAddedSettings(suspect, lines) ? [] : run.missing;
   const absent = `${listOf(missing.map(nameOf), 4)} ${missing.length === 1 ? 'is' : 'are'} missing`;
   return [
     ...run.malformed.map((field) => ({
@@ -67,10 +68,10 @@ function fieldProblems(run: Bootstrap, suspect: Suspect): Problem[] {
   ];
 }
 
-function problemsOf(userData: UserData, boot: BootProfile, suspect: Suspect) {
+function problemsOf(userData: UserData, boot: BootProfile, suspect: Suspect, lines: ConsoleLine[]) {
   const runs = runsOf(userData, boot);
   const reader = readerOf(boot, runs);
-  const byRun = runs.map((run) => fieldProblems(run, suspect));
+  const byRun = runs.map((run) => fieldProblems(run, suspect, lines));
   const ofFields = byRun.every((problems) => problems.length > 0) ? (byRun[0] ?? []) : [];
   const problems = [...userData.faults.filter(({ stops }) => stops.includes(reader)), ...ofFields];
   return { problems: problems.toSorted((a, b) => Number(b.sure) - Number(a.sure)), aboutFields: ofFields.length > 0 };
@@ -90,7 +91,7 @@ export const invalidConfig = defineRule({
   yieldsTo: ['boot/wrong-format'],
   appliesTo: ownsUserData,
   check({ userData, boot, console: lines = [] }, suspect) {
-    const { problems, aboutFields } = problemsOf(userData, boot, suspect);
+    const { problems, aboutFields } = problemsOf(userData, boot, suspect, lines);
     const [first] = problems;
     if (!first) return;
     const finished = hasFinished(lines);

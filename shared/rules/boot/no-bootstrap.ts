@@ -5,7 +5,7 @@ import {
   capitalised,
   confidenceOfAbsence,
   consoleEvidence,
-  eksAddsSettings,
+  eksAddedSettings,
   imageEvidence,
   ownsUserData,
   userDataOf,
@@ -32,9 +32,9 @@ export const noBootstrap = defineRule({
   needs: ['userData', 'boot'],
   uses: ['console'],
   yieldsTo: ['boot/wrong-format', 'boot/invalid-config', 'boot/imds-disabled'],
-  appliesTo: (suspect) => ownsUserData(suspect) && !eksAddsSettings(suspect),
+  appliesTo: ownsUserData,
   check({ userData, boot, console: lines }, suspect) {
-    if (userData.bootstraps.length > 0) return;
+    if (userData.bootstraps.length > 0 || eksAddedSettings(suspect, lines)) return;
     const confidence = confidenceOfAbsence(boot, userData, lines);
     if (!confidence) return;
     // A bare failure may be the unseen step's own, unless it is nodeadm's, which runs before any script.
@@ -43,19 +43,20 @@ export const noBootstrap = defineRule({
       return { undecided: 'User data runs something that cannot be followed, which may join the cluster.' };
 
     const { cluster, group } = suspect;
+    const ownAmi = group.managed?.amiType === 'CUSTOM';
     return {
       confidence,
       summary: `${capitalised(userDataOf(suspect))} ${whatIsWrong(userData, boot)}, so nothing joins the instance to ${cluster.name}.`,
       evidence: [
         imageEvidence(boot, suspect),
-        ...(group.managed ? [`Node group ${group.name} has its own AMI, so EKS adds no user data`] : []),
+        ...(ownAmi ? [`Node group ${group.name} has its own AMI, so EKS adds no user data`] : []),
         ...(confidence === 'possible' ? ['The AMI may bootstrap itself'] : []),
         ...consoleEvidence(lines),
       ],
       fix: fixOf(
         boot.imageKind === 'plain' && cluster.eks && 'Use an EKS-optimised AMI: this one has no kubelet.',
         `Give the instances ${wantedUserData(boot.bootstrapper, cluster)}.`,
-        group.managed && 'Or take the AMI out of the launch template, and EKS writes the user data itself.',
+        ownAmi && 'Or take the AMI out of the launch template, and EKS writes the user data itself.',
         ...clusterSettingsSteps(cluster),
         replaceStep(suspect),
       ),

@@ -13,6 +13,7 @@ import { quoteLog, standingRefusal } from '../auth/refusals.js';
 import { terminateInstance } from '../node/replace.js';
 import { ABSENT_KINDS, isSilent } from '../node/states.js';
 import { defineRule, type Verdict } from '../rule.js';
+import { defaultDomain } from './host-name.js';
 
 /** A healthy boot makes one or two. */
 const MANY_CALLS = 4;
@@ -167,16 +168,19 @@ function askedOnce(
   if (cluster.flavour !== 'eks' || !boot?.inTreeProvider) return undefined;
   if (!trail.some((call) => call.action === 'sts:GetCallerIdentity' && call.outcome === 'ok')) return undefined;
   const logging = JSON.stringify({ clusterLogging: [{ types: ['audit', 'authenticator'], enabled: true }] });
+  const noDomain = vpcDns?.dhcpOptionsId !== undefined && !vpcDns.domainName;
   return {
-    confidence: 'possible',
+    confidence: noDomain ? 'likely' : 'possible',
     summary: `${instance.id} reached the API server and did not register. On Kubernetes ${cluster.version} an empty PrivateDnsName at boot does that and leaves no other trace.`,
     evidence: [
       'CloudTrail shows its token being verified, but never records what DescribeInstances answered',
-      ...(vpcDns && !vpcDns.domainName
+      ...(noDomain
         ? [`The DHCP options of ${vpcDns.vpcId} have no domain-name, which also leaves a node without a name`]
         : []),
     ],
     fix: fixOf(
+      noDomain &&
+        `Give ${vpcDns.vpcId} a DHCP option set with domain-name ${defaultDomain(cluster.scope.region)}, and replace the instances.`,
       'Look for "system:node:" with nothing after it in the kubelet\'s journal. With these logs on, Rollcall can tell by itself:',
       {
         run: sh`aws eks update-cluster-config --region ${cluster.scope.region} --name ${cluster.name} --logging ${logging}`,

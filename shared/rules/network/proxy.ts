@@ -80,6 +80,25 @@ function setTooLate({ userData, boot, lines, trail }: Known, suspect: InstanceSu
   };
 }
 
+/** The call for the node's name was handed to the proxy, and EC2 never saw it. */
+function ec2Captured({ userData, boot, lines, trail }: Known, suspect: InstanceSuspect): Verdict | undefined {
+  const { partition, region } = suspect.cluster.scope;
+  const host = `ec2.${region}.amazonaws.com${partition === 'aws-cn' ? '.cn' : ''}`;
+  const setting = userData.proxies.find((each) => each.user === 'bootstrapper' && each.https && captures(each, host));
+  const stalled = lines.find(({ sign, fatal }) => fatal && sign === 'no-private-dns-name');
+  if (!setting || !stalled || trail.some(({ action }) => action.startsWith('ec2:'))) return undefined;
+  return {
+    confidence: 'likely',
+    stage: 'aws-calls',
+    summary: `${boot.bootstrapper ?? 'The bootstrapper'} asks EC2 for the node's name through ${setting.https}, and gets no answer.`,
+    evidence: [...settingEvidence(setting, 'HTTPS_PROXY', setting.https), `Console: ${stalled.text}`],
+    fix: fixOf(
+      `Check that the node reaches ${setting.https} and that it allows ${host}. If the VPC has its own way to EC2, add that host to the exceptions in ${userDataOf(suspect)}.`,
+      replaceStep(suspect),
+    ),
+  };
+}
+
 function apiCaptured({ userData, lines }: Known, suspect: InstanceSuspect, host: string): Verdict | undefined {
   const setting = userData.proxies.find((each) => each.user === 'kubelet' && each.https && captures(each, host));
   if (!setting) return undefined;
@@ -116,17 +135,20 @@ export const proxy = defineRule({
   cause: 'Proxy settings capture the API host, or break the bootstrapper.',
   why:
     'A proxy seldom reaches a private endpoint, and never the metadata service. Only what reaches the kubelet or the ' +
-    "bootstrapper counts: a proxy for containerd, yum or a login shell does not, nor does Bottlerocket's, which " +
-    'exempts the API server by itself.',
+    'bootstrapper counts: a proxy for containerd, yum or a login shell does not. Bottlerocket exempts the API ' +
+    "server by itself, so its proxy counts only when the call for the node's name never reaches EC2.",
   needs: ['userData', 'boot'],
   uses: ['console', 'trail'],
-  check({ userData, boot, console: lines = [], trail = [] }, suspect) {
+  check({ userData, boot, console: lines = [], trail: calls }, suspect) {
     if (!userData.usesProxy) return;
+    const trail = calls ?? [];
     const known = { userData, boot, lines, trail };
     const host = boot.apiHost ?? apiOf(suspect.cluster.eks?.endpoint ?? '')?.host;
     const verdicts = [
       metadataCaptured(known, suspect),
       setTooLate(known, suspect),
+      // Unread, CloudTrail may hold a denial, which looks the same on the console.
+      calls && ec2Captured(known, suspect),
       host ? apiCaptured(known, suspect, host) : undefined,
     ];
     const verdict = verdicts.find((found) => found !== undefined);

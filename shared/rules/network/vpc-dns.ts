@@ -27,7 +27,7 @@ export const vpcDns = defineRule({
   id: 'network/vpc-dns',
   ...onThePath('vpcDns'),
   cause: 'The VPC cannot resolve the name of the API server, or of a service that the node needs.',
-  why: "With DNS support off, the Amazon resolver answers nothing. The private API endpoint and interface endpoints also need DNS hostnames, and a resolver that sees the VPC's private zones. Name servers of your own may forward to the Amazon resolver, so they are blamed only when the node cannot reach them or the console shows a look-up failing. A custom domain name does no harm here.",
+  why: "With DNS support off, the Amazon resolver answers nothing. EKS requires DNS hostnames for its private endpoint, as interface endpoints do, and both need a resolver that sees the VPC's private zones. Name servers of your own may forward to the Amazon resolver, so they are blamed only when the node cannot reach them or the console shows a look-up failing. A custom domain name does no harm here.",
   check(known, suspect) {
     const dns = known.vpcDns;
     const cases = destinationsOf(known, suspect).map((destination) => ({ dns, known, suspect, destination }));
@@ -91,7 +91,7 @@ function serversFail(one: Case): Found | undefined {
   if (noneListed) {
     if (worked) return undefined;
     return {
-      confidence: destination.symptom ? 'likely' : 'possible',
+      confidence: 'likely',
       summary: `DHCP option set ${dns.dhcpOptionsId} of ${dns.vpcId} names no DNS server.`,
       evidence: [
         `${dns.dhcpOptionsId} has no domain-name-servers`,
@@ -127,7 +127,8 @@ function privateNameUnseen({ dns, suspect, destination }: Case): Found | undefin
 
   const publicPaths = destination.paths.filter(({ alternative }) => alternative === 'public-name');
   const obstacle = publicPaths.every(isStopped) ? publicPaths[0]?.obstacles.find(({ partial }) => !partial) : undefined;
-  if (publicPaths.length > 0 && !obstacle) return undefined;
+  const required = !dns.dnsHostnames && destination.service === 'api' && suspect.cluster.eks !== undefined;
+  if (publicPaths.length > 0 && !obstacle && !required) return undefined;
   // Public DNS gives the addresses of an endpoint that is only private, so any working server finds it.
   const certain = obstacle ? sees === 'no' : !dns.dnsHostnames;
   const firm = certain ? !destination.doubt : obstacle !== undefined && destination.symptom !== undefined;
@@ -136,7 +137,7 @@ function privateNameUnseen({ dns, suspect, destination }: Case): Found | undefin
     destination.why,
     obstacle
       ? `The public address is no way round: ${stoppedBy(obstacle)} stops that path`
-      : 'Public access is off, and EKS requires DNS hostnames and the Amazon resolver for its private endpoint',
+      : 'EKS requires DNS hostnames and the Amazon resolver for its private endpoint',
     ...(destination.symptom ? [destination.symptom] : []),
   ];
   const confidence = firm ? 'likely' : 'possible';

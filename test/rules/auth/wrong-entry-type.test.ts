@@ -24,7 +24,8 @@ it.each([
     aSuspect({ group: { name: 'batch', type: 'auto-mode' } }),
   ],
   ['it is EC2_WINDOWS, for Linux', typed('EC2_WINDOWS'), 'clear'],
-  ['it is EC2_LINUX, for Windows, which registers all the same', {}, 'possible', windows],
+  ['it is EC2_LINUX, for Windows', {}, 'likely', windows],
+  ['it is EC2_WINDOWS, for Windows', typed('EC2_WINDOWS'), 'clear', windows],
   ['it could not be read', { accessEntry: denied }, 'unchecked'],
 ])('when %s', (_, evidence, verdict, suspect = aSuspect()) => {
   expect(verdictOf(wrongEntryType, healthyEvidence(evidence), suspect)).toBe(verdict);

@@ -23,7 +23,8 @@ it.each([
   ['a bad duplicate comes last', mapped({}, { groups: [] }), 'confirmed'],
   ['a bad duplicate comes first', mapped({ groups: [] }, {}), 'clear'],
   ['an entry overrides the bad row', { ...mapped({ groups: [] }), accessEntry: anEntry() }, 'clear'],
-  ['a Windows node lacks its group, and registers all the same', mapped({}), 'possible', windows],
+  ['a Windows node lacks its group', mapped({}), 'likely', windows],
+  ['it has its group', mapped({ groups: ['system:nodes', 'eks:kube-proxy-windows'] }), 'clear', windows],
   [
     'only the log can tell',
     { accessEntry: null, awsAuth: denied, controlPlaneLog: [aRefusal('not-a-node', { username: 'worker' })] },

@@ -111,3 +111,11 @@ describe('boot/invalid-config', () => {
     expect(bootVerdict(invalidConfig, machine)).toBe(verdict);
   });
 });
+
+it.each([
+  ['the console is silent', '', 'clear'],
+  ['the boot failed', NODEADM_FAILED, 'confirmed'],
+])("when a managed group's NodeConfig lacks a field and %s", (_, console, verdict) => {
+  const group = { name: 'workers', type: 'managed', managed: { amiType: 'AL2023_x86_64_STANDARD' } };
+  expect(bootVerdict(invalidConfig, { userData: nodeConfig({ cidr: undefined }), group, console })).toBe(verdict);
+});

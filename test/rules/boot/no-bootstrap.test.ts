@@ -38,7 +38,12 @@ describe('boot/no-bootstrap', () => {
       'unchecked',
     ],
     ['it could not be read', { userData: denied }, 'unchecked'],
-    ['EKS writes the user data', { userData: '', group: managed('AL2023_x86_64_STANDARD') }, 'not-applicable'],
+    ['EKS writes the user data', { userData: '', group: managed('AL2023_x86_64_STANDARD') }, 'clear'],
+    [
+      'EKS should have, and the boot failed without it',
+      { userData: '', group: managed('AL2023_x86_64_STANDARD'), console: NODEADM_FAILED },
+      'confirmed',
+    ],
     ['it is an Auto Mode node', { userData: '', group: { name: 'a', type: 'auto-mode' } }, 'not-applicable'],
   ])('when %s', (_, machine, verdict) => {
     expect(bootVerdict(noBootstrap, machine)).toBe(verdict);

@@ -56,6 +56,15 @@ it.each([
     { controlPlaneLog: denied, boot: { nodeName: 'private-dns', inTreeProvider: true } },
     'possible',
   ],
+  [
+    'it did, and the DHCP options have no domain',
+    {
+      controlPlaneLog: denied,
+      boot: { nodeName: 'private-dns', inTreeProvider: true },
+      vpcDns: { ...healthyEvidence().vpcDns, dhcpOptionsId: 'dopt-01', domainName: undefined },
+    },
+    'likely',
+  ],
   ['nothing could be read', { trail: denied, controlPlaneLog: denied }, 'unchecked'],
 ])('when %s', (_, evidence, verdict, suspect = aSuspect()) => {
   expect(verdictOf(emptyPrivateDns, healthyEvidence(evidence), suspect)).toBe(verdict);

@@ -99,7 +99,11 @@ it.each([
   ],
   ['it may or may not call EC2', { ...isolated, ...booted({ callsDescribeInstances: undefined }) }, 'possible'],
   ['EC2 answered it all the same', { ...isolated, trail: [aTrailEvent({ outcome: 'denied' })] }, 'clear'],
-  ['its bootstrapper finished all the same', { ...isolated, ...consoleShows('finished') }, 'clear'],
+  [
+    'its bootstrapper finished, but its images are out of reach',
+    { ...isolated, ...consoleShows('finished') },
+    'likely',
+  ],
   [
     'it finished, and the kubelet itself calls EC2',
     { ...isolated, ...consoleShows('finished'), ...booted({ inTreeProvider: true }) },

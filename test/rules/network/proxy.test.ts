@@ -28,6 +28,12 @@ const IN_ETC = `echo https_proxy=${PROXY} >> /etc/environment`;
 const inConfig = (noProxy) =>
   nodeConfig({}, `  instance: {environment: {default: {HTTPS_PROXY: "${PROXY}", NO_PROXY: "${noProxy}"}}}`);
 const STALLED = 'retrying request EC2/DescribeInstances, attempt 9';
+const unnamed = (exempt, trail = []) => ({
+  image: IMAGES.bottlerocket,
+  userData: toml(`[settings.network]\nhttps-proxy = "${PROXY}"\nno-proxy = ["${exempt}"]`),
+  console: 'Timed out retrieving private DNS name from EC2: deadline has elapsed',
+  evidence: { trail },
+});
 
 describe('network/proxy', () => {
   it.each([
@@ -87,6 +93,9 @@ describe('network/proxy', () => {
       { image: IMAGES.bottlerocket, userData: toml(`[settings.network]\nhttps-proxy = "${PROXY}"`) },
       'clear',
     ],
+    ["the call for the node's name is lost in it", unnamed('localhost'), 'likely'],
+    ['that call is exempt', unnamed('.amazonaws.com'), 'clear'],
+    ['that call reached EC2', unnamed('localhost', [aTrailEvent({ outcome: 'denied' })]), 'clear'],
     ['there is none', { console: STALLED }, 'clear'],
     ['the exceptions are looked up', unit('localhost,$(cat /etc/no-proxy)'), 'unchecked'],
     ['user data could not be read', { userData: denied }, 'unchecked'],

@@ -16,6 +16,7 @@ import {
   tcp,
 } from '../../support/vpc.js';
 
+const FOR_IMAGES = ['ecr.api', 'ecr.dkr', 's3'];
 const isolated = routed({ workers: [] });
 const having = (...endpoints) => ({
   vpcEndpoints: endpoints.map((endpoint) => (typeof endpoint === 'string' ? anEndpoint(endpoint) : endpoint)),
@@ -31,11 +32,17 @@ const wasReady = notReady('False', {
 
 it.each([
   ['a NAT gateway serves', having('ecr.api'), 'clear'],
-  ['an isolated subnet has what it needs, and no STS', { ...isolated, ...having('ec2') }, 'clear'],
+  ['an isolated subnet has what it needs, and no STS', { ...isolated, ...having('ec2', ...FOR_IMAGES) }, 'clear'],
+  ['it lacks ECR', { ...isolated, ...having('ec2', 's3') }, 'likely'],
+  [
+    'it lacks ECR, and the console names another failure',
+    { ...isolated, ...having('ec2', 's3'), ...consoleShows('specific-failure', 'jq: command not found') },
+    'clear',
+  ],
   ['it lacks EC2', { ...isolated, ...having('ecr.api', 's3') }, 'confirmed'],
   [
     'it lacks EC2, which this node does not call',
-    { ...isolated, ...having('ecr.api'), ...booted({ callsDescribeInstances: false }) },
+    { ...isolated, ...having(...FOR_IMAGES), ...booted({ callsDescribeInstances: false }) },
     'clear',
   ],
   [
@@ -58,7 +65,7 @@ it.each([
   ['its private DNS is off', { ...isolated, ...having(anEndpoint('ec2', { privateDns: false })) }, 'likely'],
   ['it is closed, beside a NAT gateway', { ...shut, ...having('ec2') }, 'confirmed'],
   ['it is closed, but captures nothing', { ...shut, ...having(anEndpoint('ec2', { privateDns: false })) }, 'clear'],
-  ['a closed endpoint is for another service', { ...shut, ...having('sts', 'ecr.api') }, 'clear'],
+  ['a closed endpoint is for another service', { ...shut, ...having('sts', 'logs') }, 'clear'],
   [
     "it is closed, and the owner's DNS may not lead to it",
     { ...shut, ...having('ec2'), ...dns({ nameServers: ['10.0.0.53'] }) },
