@@ -33,8 +33,8 @@ const dropUnusedPaginators = {
 };
 
 const OPTIONS = {
-  // Split, so that the CLI loads only the command that it runs.
-  cli: { ...ESM, splitting: true, external: ['dynalite'] },
+  // Split, so that the CLI loads only the command that it runs, and squeezed, since compiling is half of its start.
+  cli: { ...ESM, splitting: true, minifyWhitespace: true, minifySyntax: true, external: ['dynalite'] },
   // CloudFormation saves inline code as index.js, which Lambda runs as CommonJS.
   relay: { format: 'cjs', minify: true, lineLimit: 110 },
   // CommonJS, which `require` and `import` both load. Most CDK apps, and Jest, still use the first.
