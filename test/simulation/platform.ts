@@ -46,6 +46,8 @@ export interface PlatformOptions {
 
 const TABLE_ROUND_TRIP_MS = 8;
 
+const keyOf = ({ input: { Key } }) => `${Key?.pk}/${Key?.sk}`;
+
 export class Platform {
   readonly runs: Run[] = [];
   readonly #queue: FifoQueue;
@@ -160,8 +162,20 @@ export class Platform {
       throw new CallError(what, fault === 'refusal of' ? 'throttled' : 'unreachable', `Injected ${fault} ${what}.`);
     }
 
+    const inDoubt = new Set<string>();
+    const apply = (command) =>
+      time
+        .instantly(() => this.#apply(command, name))
+        .catch((error) => {
+          // A write that timed out and took effect makes the run's next one to that item fail its condition.
+          if (inDoubt.has(keyOf(command))) suffer(`failed condition on ${keyOf(command)}`, run.isDead);
+          throw error;
+        });
     const send = (command) =>
-      effect(isRead(command) ? 'read' : 'write', () => time.instantly(() => this.#apply(command, name)));
+      effect(isRead(command) ? 'read' : 'write', () => apply(command)).catch((error) => {
+        if (error.kind === 'unreachable') inDoubt.add(keyOf(command));
+        throw error;
+      });
     const documents = Object.assign(Object.create(DynamoDBDocumentClient.prototype), { send });
     const handler = create(
       { ...ports, ...this.#observers, table: { name: table.name, clock: time, documents } },
