@@ -14,7 +14,6 @@ export function renderReport(report: Pick<Report, 'at' | 'findings' | 'coverage'
   const { findings, excused } = report;
   const coverage = allPrintable(report.coverage);
   const view = { ...style, now: Date.parse(report.at) };
-  const instance = findings.flatMap((finding) => finding.boots)[0]?.instance;
   return [
     verdict(findings, coverage, style),
     findings.length > 1 && overview(findings, style),
@@ -32,7 +31,6 @@ export function renderReport(report: Pick<Report, 'at' | 'findings' | 'coverage'
           style.width,
         ).join('\n'),
       ),
-    instance && style.colors.dim(`For one instance's whole story: rollcall explain ${instance}`),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -77,7 +77,7 @@ describe('scan', () => {
     expect(out).toMatch(
       /^2 findings: 1 critical, 1 warning.*CRITICAL {2}shop \/ workers: 1 instance never became a node.*aws eks create-access-entry.*WARNING/s,
     );
-    expect(out).toContain(`rollcall explain ${machine.id}`);
+    expect(out).toContain(`rollcall explain ${machine.id} --fleet ${folder}`);
   });
 
   it('prints one JSON document, with the fixed fields', async () => {

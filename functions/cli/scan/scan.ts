@@ -3,6 +3,7 @@ import type { Report } from '../../../shared/model/report.js';
 import { printable, printableJson } from '../../../shared/render/printable.js';
 import { renderReport } from '../../../shared/render/terminal-report.js';
 import { type Scan, scan } from '../../../shared/sweep/scan.js';
+import { sh } from '../../../shared/text/shell.js';
 import { listOf } from '../../../shared/text/words.js';
 import { progressLine, terminalStyle } from '../terminal.js';
 import { openSources, type SourceOptions, type Sources } from './sources.js';
@@ -56,7 +57,28 @@ export async function runScan(options: ScanCommandOptions): Promise<void> {
   if (unknown.length > 0)
     throw new InputError(`No cluster named ${listOf(unknown)} is in the accounts and regions that were scanned.`);
 
-  console.log(options.json ? printableJson(report) : renderReport(report, terminalStyle()));
+  const style = terminalStyle();
+  console.log(
+    options.json ? printableJson(report) : renderReport(report, style) + style.colors.dim(explainHint(report, options)),
+  );
   recorder?.save(sources);
   process.exitCode = exitCodeOf(report);
+}
+
+/** The command for the worst finding's instance, looking where this scan looked. */
+function explainHint(
+  { findings }: Report,
+  { fleet, profile = [], kubeconfig = [], org, roleName }: SourceOptions,
+): string {
+  const finding = findings.find(({ boots }) => boots.length > 0);
+  const instance = finding?.boots[0]?.instance;
+  if (!instance) return '';
+  const live = [
+    ...['--region', finding.region],
+    ...profile.flatMap((name) => ['--profile', name]),
+    ...kubeconfig.flatMap((path) => ['--kubeconfig', path]),
+    ...(org ? ['--org'] : []),
+    ...(roleName ? ['--role-name', roleName] : []),
+  ];
+  return `\n\nFor one instance's whole story: ${printable(sh`rollcall explain ${instance} ${fleet ? ['--fleet', fleet] : live}`)}`;
 }
