@@ -10,6 +10,7 @@ import { sh } from '../../text/shell.js';
 import { count } from '../../text/words.js';
 import { namingOf } from '../auth/mapping.js';
 import { quoteLog, standingRefusal } from '../auth/refusals.js';
+import { enableDns } from '../network/dns-commands.js';
 import { terminateInstance } from '../node/replace.js';
 import { ABSENT_KINDS, isSilent } from '../node/states.js';
 import { defineRule, type Verdict } from '../rule.js';
@@ -117,9 +118,7 @@ function stillEmpty(suspect: InstanceSuspect, vpcDns: VpcDns | undefined): Verdi
     ],
     fix: fixOf(
       unnamedVpc !== undefined && 'Switch on DNS host names:',
-      unnamedVpc !== undefined && {
-        run: sh`aws ec2 modify-vpc-attribute --region ${cluster.scope.region} --vpc-id ${unnamedVpc} --enable-dns-hostnames`,
-      },
+      unnamedVpc !== undefined && enableDns('hostnames', unnamedVpc, cluster),
       ...replacement(suspect, 'The bootstrapper waits only a few minutes for a name.'),
     ),
   };

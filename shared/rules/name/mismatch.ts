@@ -4,9 +4,9 @@ import type { VpcDns } from '../../model/evidence/network.js';
 import { isGone } from '../../model/fleet.js';
 import type { InstanceSuspect } from '../../model/suspect.js';
 import { type FixStep, fixOf } from '../../text/fix.js';
-import { sh } from '../../text/shell.js';
 import { rowFor } from '../auth/mapping.js';
 import { quoteLog, standingRefusal } from '../auth/refusals.js';
+import { replaceDhcpOptions } from '../network/dns-commands.js';
 import { terminateInstance } from '../node/replace.js';
 import { ABSENT_KINDS, isSilent } from '../node/states.js';
 import { defineRule, type Undecided, type Verdict } from '../rule.js';
@@ -164,17 +164,7 @@ function customDomainOf(vpcDns: VpcDns | undefined, { cluster }: InstanceSuspect
 const describeDhcp = ({ dhcpOptionsId, vpcId, domainName }: VpcDns, region: string): string =>
   `DHCP option set ${dhcpOptionsId} of ${vpcId} has domain-name "${domainName}"; EC2's own is ${defaultDomain(region)}`;
 
-function restoreDomain(lead: string, { vpcId, nameServers }: VpcDns, { cluster }: InstanceSuspect): FixStep[] {
-  const { region } = cluster.scope;
-  const options = [
-    `Key=domain-name,Values=${defaultDomain(region)}`,
-    `Key=domain-name-servers,Values=${nameServers.join(',') || 'AmazonProvidedDNS'}`,
-  ];
-  return [
-    `${lead} the VPC a DHCP option set with EC2's own domain, and replace the instances. This changes the search domain of everything in ${vpcId}:`,
-    {
-      run: sh`id=$(aws ec2 create-dhcp-options --region ${region} --dhcp-configurations ${options} --query DhcpOptions.DhcpOptionsId --output text)`,
-    },
-    { run: sh`aws ec2 associate-dhcp-options --region ${region} --vpc-id ${vpcId} --dhcp-options-id "$id"` },
-  ];
-}
+const restoreDomain = (lead: string, dns: VpcDns, { cluster }: InstanceSuspect): FixStep[] => [
+  `${lead} the VPC a DHCP option set with EC2's own domain, and replace the instances. This changes the search domain of everything in ${dns.vpcId}:`,
+  ...replaceDhcpOptions({ ...dns, domainName: defaultDomain(cluster.scope.region) }, cluster),
+];

@@ -12,6 +12,7 @@ import { sh } from '../../text/shell.js';
 import { listOf } from '../../text/words.js';
 import { defineRule, type Verdict } from '../rule.js';
 import { BEHIND_PROXY, onThePath, settingsBehind } from './blocked.js';
+import { enableDns, replaceDhcpOptions } from './dns-commands.js';
 import { afterwards } from './wording.js';
 
 interface Case {
@@ -72,8 +73,8 @@ function resolverOff({ dns, suspect, destination }: Case): Found | undefined {
     ],
     steps: [
       'Switch it on:',
-      enable(dns, suspect, 'support'),
-      ...(dns.dnsHostnames ? [] : [enable(dns, suspect, 'hostnames')]),
+      enableDns('support', dns.vpcId, suspect.cluster),
+      ...(dns.dnsHostnames ? [] : [enableDns('hostnames', dns.vpcId, suspect.cluster)]),
     ],
   };
 }
@@ -143,7 +144,12 @@ function privateNameUnseen({ dns, suspect, destination }: Case): Found | undefin
   const confidence = firm ? 'likely' : 'possible';
   if (!dns.dnsHostnames) {
     const summary = `DNS hostnames are off in ${dns.vpcId}, so the private zone that names ${destination.name} is not served.`;
-    return { confidence, summary, evidence, steps: ['Switch them on:', enable(dns, suspect, 'hostnames')] };
+    return {
+      confidence,
+      summary,
+      evidence,
+      steps: ['Switch them on:', enableDns('hostnames', dns.vpcId, suspect.cluster)],
+    };
   }
   const summary = `The node's name servers, ${listOf(customServers(dns))}, ${certain ? 'cannot' : 'may not'} see the private zone that names ${destination.name}.`;
   return { confidence, summary, evidence, steps: useAmazonResolver(dns, suspect) };
@@ -179,23 +185,11 @@ function stoppedBy(obstacle: Obstacle): string {
   return `VPC endpoint ${obstacle.endpoint.id}`;
 }
 
-const enable = ({ vpcId }: VpcDns, { cluster }: InstanceSuspect, what: 'support' | 'hostnames'): FixStep => ({
-  run: sh`aws ec2 modify-vpc-attribute --region ${cluster.scope.region} --vpc-id ${vpcId} ${`--enable-dns-${what}`} ${'{"Value":true}'}`,
-});
-
 function useAmazonResolver(dns: VpcDns, { cluster }: InstanceSuspect): FixStep[] {
-  const { region } = cluster.scope;
-  const options = [
-    { Key: 'domain-name-servers', Values: ['AmazonProvidedDNS'] },
-    ...(dns.domainName ? [{ Key: 'domain-name', Values: [dns.domainName] }] : []),
-  ];
-  const create = sh`aws ec2 create-dhcp-options --region ${region} --dhcp-configurations ${JSON.stringify(options)} --query DhcpOptions.DhcpOptionsId --output text`;
   const forward =
     dns.nameServers.length > 0 ? "Have the servers forward AWS's domains to this VPC's resolver, or give" : 'Give';
   return [
     `${forward} the VPC an option set with the Amazon resolver. That changes DNS for everything in it:`,
-    {
-      run: `${sh`aws ec2 associate-dhcp-options --region ${region} --vpc-id ${dns.vpcId}`} --dhcp-options-id "$(${create})"`,
-    },
+    ...replaceDhcpOptions({ ...dns, nameServers: [] }, cluster),
   ];
 }

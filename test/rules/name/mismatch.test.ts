@@ -51,6 +51,6 @@ it("shows kops' two names, and keeps the VPC's name servers in the fix", () => {
   const { evidence, fix } = causeOf(nameMismatch, healthyEvidence({ ...byHost(''), vpcDns }), on('kops'));
   expect(evidence).toContain(`${INSTANCE_ID} calls itself ip-10-0-16-5.corp.example, and EC2 calls it ${DNS_NAME}`);
   expect(fix).toContain(
-    'Key=domain-name,Values=eu-west-1.compute.internal Key=domain-name-servers,Values=10.0.0.2,10.0.0.3',
+    '[{"Key":"domain-name","Values":["eu-west-1.compute.internal"]},{"Key":"domain-name-servers","Values":["10.0.0.2","10.0.0.3"]}]',
   );
 });
