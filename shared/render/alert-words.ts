@@ -39,7 +39,7 @@ export function endingOf({ kind, resolution }: Subject): string {
 }
 
 /** Whether it was seen to work again, and did not merely go away. */
-export const isAllClear = ({ resolution }: Subject): boolean =>
+export const isAllClear = ({ resolution }: Pick<Subject, 'resolution'>): boolean =>
   resolution === 'joined' || resolution === 'recovered' || resolution === 'restored';
 
 export function impactOf({ impact, kind }: Subject): string | undefined {

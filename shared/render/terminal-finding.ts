@@ -7,8 +7,9 @@ import {
   STAGE_TITLES,
   type StageResult,
 } from '../model/finding.js';
-import { duration } from '../model/time.js';
+import { duration, MINUTE_MS } from '../model/time.js';
 import { count, listOf } from '../text/words.js';
+import { isAllClear } from './alert-words.js';
 import { allPrintable } from './printable.js';
 import {
   accountLabel,
@@ -116,11 +117,18 @@ export function renderBrief(raw: Finding, view: FindingView): string {
 function heading(finding: Finding, view: FindingView): string[] {
   const { colors, now } = view;
   const { severity, resolution, impact } = finding;
-  const badge = resolution ? colors.green('RESOLVED') : colors[SEVERITY_COLOURS[severity]](severity.toUpperCase());
+  const ended = isAllClear(finding) ? colors.green('RESOLVED') : 'CLOSED';
+  const badge = resolution ? ended : colors[SEVERITY_COLOURS[severity]](severity.toUpperCase());
   const joined = finding.kind === 'never-registered' ? `; ${impact.joined} of ${impact.expected} joined` : '';
-  const when = resolution
-    ? `Resolved: ${RESOLUTION_TEXTS[resolution]}`
-    : `For ${duration(now - Date.parse(finding.failingSince))}`;
+  // Trouble that carries no time of its own is dated from its first sighting.
+  const lastedMs = now - Date.parse(finding.failingSince);
+  const lasted =
+    finding.failingSince !== finding.openedAt
+      ? `For ${duration(lastedMs)}`
+      : lastedMs < MINUTE_MS
+        ? 'Since an unknown time'
+        : `For at least ${duration(lastedMs)}`;
+  const when = resolution ? `Ended: ${RESOLUTION_TEXTS[resolution]}` : lasted;
   return [
     `${colors.bold(badge)}  ${colors.bold(`${finding.cluster} / ${finding.group}`)}: ${finding.summary}`,
     ...field(

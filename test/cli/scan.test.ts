@@ -80,6 +80,12 @@ describe('scan', () => {
     expect(out).toContain(`rollcall explain ${machine.id} --fleet ${folder}`);
   });
 
+  it('does not date a departure that nothing dates', async () => {
+    const { fleet, old } = aFleet();
+    old.leave();
+    expect((await rollcall('scan --fleet', saved(fleet))).out).toContain('Since an unknown time (left-cluster');
+  });
+
   it('prints one JSON document, with the fixed fields', async () => {
     const { fleet, machine } = aBrokenFleet();
     expect(JSON.parse((await rollcall('scan --json --fleet', saved(fleet))).out)).toMatchObject({
@@ -207,7 +213,7 @@ describe('explain', () => {
     const ask = (id) => rollcall('explain', id, '--region', 'eu-west-1', '--api-url', gateway.url);
     expect(await ask(INSTANCE_ID)).toMatchObject({
       code: 1,
-      out: expect.stringMatching(/\(gone\).*auth\/role-not-mapped/s),
+      out: expect.stringMatching(/^RESOLVED.*\(gone\).*auth\/role-not-mapped/s),
     });
     expect(await ask('i-0123456789abcdef0')).toMatchObject({
       code: 2,
