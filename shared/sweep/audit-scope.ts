@@ -76,13 +76,6 @@ export async function auditScope(request: AuditRequest): Promise<ScopeAudit> {
 
   const survey = surveyed.value;
   const lastStartAt = aws.clock.now() + (aws.deadlineAt - aws.clock.now()) * READING_SHARE;
-  const context: SweepContext = {
-    aws,
-    settings,
-    survey,
-    once: memoise(),
-    trail: openTrail(aws, MAX_LOOKUPS_PER_SWEEP - GLOBAL_LOOKUPS),
-  };
   const limit = pLimit(CLUSTERS_AT_ONCE);
   const memoryOf = (name: string) =>
     memories.get(name) ?? newClusterMemory(survey.eksNames.has(name) ? 'eks' : 'self-run');
@@ -100,6 +93,13 @@ export async function auditScope(request: AuditRequest): Promise<ScopeAudit> {
     });
     return [];
   });
+  const context: SweepContext = {
+    aws,
+    settings,
+    survey: { ...(await survey.sideLists), eksNames: survey.eksNames },
+    once: memoise(),
+    trail: openTrail(aws, MAX_LOOKUPS_PER_SWEEP - GLOBAL_LOOKUPS),
+  };
   const rolls = await limit.map(rehome(read.flat()), async ({ listed, view }) => {
     const called = await attempt('roll call', () => callRoll(listed, view, memoryOf(view.cluster.name), context));
     if (!called.ok) unread.set(view.cluster.name, called);
@@ -152,7 +152,7 @@ async function callRoll(
 ): Promise<Called> {
   const { attendance, intents, failures } = await takeRoll(listed, view, memory, context);
   const launches = await checkLaunches(attendance.roll, view, context);
-  const { untaggedMissing: missing } = context.survey;
+  const { untagged: missing } = context.survey;
   return {
     view,
     attendance,
@@ -162,7 +162,7 @@ async function callRoll(
     failures: [
       ...failures,
       ...launches.failures,
-      ...(missing && view.cluster.eks ? [{ missing, hides: 'Instances without a cluster tag.' }] : []),
+      ...(!missing.ok && view.cluster.eks ? [{ missing, hides: 'Instances without a cluster tag.' }] : []),
     ],
   };
 }

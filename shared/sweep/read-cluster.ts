@@ -77,12 +77,25 @@ async function readApi(
     );
   }
 
+  const known =
+    memory.autoscalers && askedAt - memory.autoscalers.searchedAt < AUTOSCALER_SEARCH_MS
+      ? memory.autoscalers
+      : undefined;
+  const readRest = (kube: KubeReader) =>
+    Promise.all([
+      cluster.version ? undefined : attempt('kubernetes:version', () => kube.version()),
+      attempt('kubernetes:nodepools', () => readProvisioning(kube)),
+      attempt('kubernetes:deployments', () => findAutoscalers(kube, known?.namespaces)),
+    ]);
   const opened = await attempt('kubernetes:nodes', async () => {
     if (askedAt >= aws.deadlineAt) throw new CallError('kubernetes:nodes', 'skipped', 'The sweep ran out of time.');
     const transport = await withinBudget('kubernetes:nodes', CLUSTER_BUDGET_MS, () => connect(cluster, aws));
     const deadlineAt = aws.deadlineAt === Infinity ? Infinity : Math.min(aws.deadlineAt, askedAt + CLUSTER_BUDGET_MS);
     const hurried = openReader(transport, { ...aws, deadlineAt });
-    return { transport, hurried, nodes: await listNodes(hurried) };
+    // A cluster that answered last time is asked everything at once. Any other gets one request to refuse.
+    const early = memory.coverage.best === 'full' && memory.coverage.lostSweeps === 0 ? readRest(hurried) : undefined;
+    const nodes = await listNodes(hurried);
+    return { transport, nodes, rest: await (early ?? readRest(hurried)) };
   });
   if (!opened.ok) {
     const failures = Math.min((memory.unreachable?.failures ?? 0) + 1, UNREACHABLE_WAITS_MS.length);
@@ -90,16 +103,8 @@ async function readApi(
     return without(opened, opened.kind === 'unreachable' ? { failures, retryAt, reason: opened.reason } : undefined);
   }
 
-  const { transport, hurried, nodes } = opened.value;
-  const known =
-    memory.autoscalers && askedAt - memory.autoscalers.searchedAt < AUTOSCALER_SEARCH_MS
-      ? memory.autoscalers
-      : undefined;
-  const [version, provisioning, autoscalers] = await Promise.all([
-    cluster.version ? undefined : attempt('kubernetes:version', () => hurried.version()),
-    attempt('kubernetes:nodepools', () => readProvisioning(hurried)),
-    attempt('kubernetes:deployments', () => findAutoscalers(hurried, known?.namespaces)),
-  ]);
+  const { transport, nodes, rest } = opened.value;
+  const [version, provisioning, autoscalers] = rest;
   const minor = minorOf(valueOr(version));
   // kube-system is always watched, so that a newly installed autoscaler that never starts is seen at once.
   const searched = autoscalers.ok

@@ -20,8 +20,13 @@ const UNTAGGED_BUDGET_MS = 55 * SECOND_MS;
 export interface Listed {
   cluster: Cluster;
   tagged: Instance[];
-  /** Without a cluster tag, but in the cluster's security groups. */
-  untagged: Instance[];
+}
+
+/** What the roll call can do without, if it must. */
+export interface SideLists {
+  /** Without a cluster tag, but in some cluster's security groups. */
+  untagged: Reading<Instance[]>;
+  scalingGroups: Reading<ScalingGroup[]>;
 }
 
 /** What AWS says is in a scope. */
@@ -29,8 +34,8 @@ export interface Survey {
   clusters: Listed[];
   /** Clusters that EKS listed and would not describe. */
   undescribed: Map<string, Missing>;
-  untaggedMissing?: Missing;
-  scalingGroups: Reading<ScalingGroup[]>;
+  /** Still being read, while the clusters are. It never rejects. */
+  sideLists: Promise<SideLists>;
   eksNames: ReadonlySet<string>;
 }
 
@@ -48,7 +53,7 @@ export async function surveyScope(
   { memories, first, wanted }: SurveyOptions,
 ): Promise<Survey> {
   const inTurn = (a: string, b: string) => Number(first.includes(b)) - Number(first.includes(a)) || a.localeCompare(b);
-  const [{ eksNames, described, undescribed, inGroups, scalingGroups }, tagged] = await Promise.all([
+  const [{ eksNames, described, undescribed }, tagged] = await Promise.all([
     surveyEks(aws, scope, (names) => names.filter(wanted).sort(inTurn)),
     listTaggedInstances(aws),
   ]);
@@ -68,19 +73,11 @@ export async function surveyScope(
       }),
     );
 
+  const clusters = [...described, ...selfRun].sort((a, b) => inTurn(a.name, b.name));
   return {
-    clusters: [...described, ...selfRun]
-      .sort((a, b) => inTurn(a.name, b.name))
-      .map((cluster) => ({
-        cluster,
-        tagged: members.get(cluster.name) ?? [],
-        untagged: (valueOr(inGroups) ?? []).filter((instance) =>
-          securityGroupsOf(cluster).some((id) => instance.securityGroupIds.includes(id)),
-        ),
-      })),
+    clusters: clusters.map((cluster) => ({ cluster, tagged: members.get(cluster.name) ?? [] })),
     undescribed,
-    untaggedMissing: inGroups.ok ? undefined : inGroups,
-    scalingGroups: scalingGroups ?? (selfRun.length > 0 ? await readScalingGroups(aws) : found([])),
+    sideLists: readSideLists(aws, clusters, eksNames),
     eksNames,
   };
 }
@@ -97,17 +94,29 @@ async function surveyEks(aws: AwsSession, scope: Scope, choose: (names: string[]
     return valueOr(reading) ?? [];
   };
   const described = (await pLimit(DESCRIBES_AT_ONCE).map(choose(names), describe)).flat();
-  const groupIds = [...new Set(described.flatMap(securityGroupsOf))];
-  const untagged = (instance: Instance) => clusterNameOf(instance.tags, eksNames) === undefined;
-  const [inGroups, scalingGroups] = await Promise.all([
-    attemptWithin('ec2:DescribeInstances', UNTAGGED_BUDGET_MS, () => listInstancesInGroups(aws, groupIds, untagged)),
-    described.length > 0 ? readScalingGroups(aws) : undefined,
-  ]);
-  return { eksNames, described, undescribed, inGroups, scalingGroups };
+  return { eksNames, described, undescribed };
 }
 
-const readScalingGroups = (aws: AwsSession) =>
-  attemptWithin('autoscaling:DescribeAutoScalingGroups', SCALING_GROUPS_BUDGET_MS, () => listScalingGroups(aws));
+async function readSideLists(
+  aws: AwsSession,
+  clusters: readonly Cluster[],
+  eksNames: ReadonlySet<string>,
+): Promise<SideLists> {
+  const groupIds = [...new Set(clusters.flatMap(securityGroupsOf))];
+  const isUntagged = (instance: Instance) => clusterNameOf(instance.tags, eksNames) === undefined;
+  const [untagged, scalingGroups] = await Promise.all([
+    attemptWithin('ec2:DescribeInstances', UNTAGGED_BUDGET_MS, () => listInstancesInGroups(aws, groupIds, isUntagged)),
+    clusters.length > 0
+      ? attemptWithin('autoscaling:DescribeAutoScalingGroups', SCALING_GROUPS_BUDGET_MS, () => listScalingGroups(aws))
+      : found([]),
+  ]);
+  return { untagged, scalingGroups };
+}
+
+export const untaggedIn = (cluster: Cluster, { untagged }: SideLists): Instance[] =>
+  (valueOr(untagged) ?? []).filter((instance) =>
+    securityGroupsOf(cluster).some((id) => instance.securityGroupIds.includes(id)),
+  );
 
 const securityGroupsOf = ({ eks }: Cluster): string[] =>
   eks ? [eks.clusterSecurityGroupId ?? [], eks.additionalSecurityGroupIds].flat() : [];

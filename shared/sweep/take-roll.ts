@@ -11,7 +11,7 @@ import type { Attendance } from '../roll-call/troubles.js';
 import type { SweepContext } from './context.js';
 import { inquire, MAX_USER_DATA_READS, userDataOf } from './inquire.js';
 import type { ClusterView } from './read-cluster.js';
-import type { Listed } from './survey.js';
+import { type Listed, untaggedIn } from './survey.js';
 
 export interface RollResult {
   attendance: Attendance;
@@ -27,7 +27,8 @@ export async function takeRoll(
   context: SweepContext,
 ): Promise<RollResult> {
   const nodes = valueOr(view.nodes);
-  const { admitted, intents } = await admitUntagged(listed, view, memory, context);
+  const untagged = untaggedIn(view.cluster, context.survey);
+  const { admitted, intents } = await admitUntagged(untagged, view, memory, context);
   const rollOf = (members: readonly Instance[]) =>
     makeRoll({
       now: view.askedAt,
@@ -84,7 +85,7 @@ export async function takeRoll(
   if (!confirmation.ok)
     failures.push({ missing: confirmation, hides: 'Failing instances, which could not be confirmed.' });
   const forgotten = new Set(confirmation.ok ? unlisted.filter((id) => !confirmed.has(id)) : []);
-  const listedIds = new Set([...roll.members, ...listed.untagged].map(({ id }) => id));
+  const listedIds = new Set([...roll.members, ...untagged].map(({ id }) => id));
   return {
     attendance: { roll, signs, standings, forgotten },
     intents: Object.fromEntries(
@@ -96,7 +97,7 @@ export async function takeRoll(
 
 /** An untagged machine in the cluster's security groups counts if it has a Node, or its user data names the cluster. */
 async function admitUntagged(
-  { cluster, untagged }: Listed,
+  untagged: readonly Instance[],
   view: ClusterView,
   memory: ClusterMemory,
   context: SweepContext,
@@ -106,7 +107,7 @@ async function admitUntagged(
   const unknown = untagged.filter(({ id, state }) => state === 'running' && !hasNode.has(id) && !(id in intents));
   for (const instance of unknown.sort((a, b) => b.launchedAt - a.launchedAt).slice(0, MAX_USER_DATA_READS)) {
     const userData = valueOr(await userDataOf(instance, context));
-    if (userData) intents[instance.id] = userData.clusterName === cluster.name;
+    if (userData) intents[instance.id] = userData.clusterName === view.cluster.name;
   }
   const joined = new Set(memory.joined);
   const admitted = untagged.filter(({ id }) => hasNode.has(id) || intents[id] || joined.has(id));

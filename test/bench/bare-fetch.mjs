@@ -24,12 +24,6 @@ async function describeAll() {
     names,
     async (name) => (await eks.send(new DescribeClusterCommand({ name }))).cluster,
   );
-  await Promise.all([
-    instances('instance.group-id', [
-      ...new Set(clusters.map((cluster) => cluster.resourcesVpcConfig.clusterSecurityGroupId)),
-    ]),
-    new AutoScalingClient().send(new DescribeAutoScalingGroupsCommand()),
-  ]);
   return clusters;
 }
 
@@ -50,7 +44,14 @@ async function readApi({ endpoint, certificateAuthority }) {
 
 await new STSClient().send(new GetCallerIdentityCommand());
 const [clusters] = await Promise.all([describeAll(), instances('tag-key', CLUSTER_TAG_KEYS)]);
+const sideLists = Promise.all([
+  instances('instance.group-id', [
+    ...new Set(clusters.map((cluster) => cluster.resourcesVpcConfig.clusterSecurityGroupId)),
+  ]),
+  new AutoScalingClient().send(new DescribeAutoScalingGroupsCommand()),
+]);
 const read = await pLimit(8).map(clusters, (cluster) =>
   Promise.all([readApi(cluster), eks.send(new ListNodegroupsCommand({ clusterName: cluster.name }))]),
 );
+await sideLists;
 console.log(read.filter(([nodes]) => nodes > 0).length);
