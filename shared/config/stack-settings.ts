@@ -52,5 +52,3 @@ export const stackSettingsSchema = z.strictObject({
   concurrentSweeps: z.int().min(2).max(1000).default(20).describe('How many scopes are swept at once.'),
   logRetentionDays: z.literal(LOG_RETENTION_DAYS).default(30).describe("How long Rollcall's own logs are kept."),
 });
-
-export type StackSettings = z.infer<typeof stackSettingsSchema>;

@@ -4,7 +4,7 @@ import type { KubeReader } from './reader.js';
 
 interface RawNode {
   metadata?: { name?: string; creationTimestamp?: string; deletionTimestamp?: string; labels?: Record<string, string> };
-  spec?: { providerID?: string; unschedulable?: boolean };
+  spec?: { providerID?: string };
   status?: { addresses?: { address?: string }[]; nodeInfo?: { kubeletVersion?: string }; conditions?: RawCondition[] };
 }
 
@@ -37,7 +37,6 @@ function toNode({ metadata = {}, spec = {}, status = {} }: RawNode): KubeNode {
     addresses: (status.addresses ?? []).flatMap(({ address }) => address ?? []),
     kubeletVersion: status.nodeInfo?.kubeletVersion ?? '',
     groupName: GROUP_LABELS.map((label) => labels[label]).find(Boolean),
-    unschedulable: spec.unschedulable ?? false,
     deleting: metadata.deletionTimestamp !== undefined,
     conditions: toConditions(status.conditions, createdAt),
   };

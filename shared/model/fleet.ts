@@ -129,7 +129,6 @@ export interface KubeNode {
   kubeletVersion: string;
   /** The pool or group that its labels name. */
   groupName?: string;
-  unschedulable: boolean;
   deleting: boolean;
   conditions: Condition[];
 }

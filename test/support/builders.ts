@@ -98,7 +98,6 @@ export const aNode = (overrides = {}) => ({
   virtual: false,
   addresses: ['10.0.16.5'],
   kubeletVersion: 'v1.33.4-eks-99d6cc0',
-  unschedulable: false,
   deleting: false,
   conditions: [aCondition('Ready', 'True')],
   ...overrides,

@@ -98,7 +98,6 @@ export const userDataSchema = z.object({
 
 export type Bootstrapper = z.infer<typeof bootstrapperSchema>;
 export type ClusterField = z.infer<typeof clusterFieldSchema>;
-export type KubeletSettings = z.infer<typeof kubeletSchema>;
 export type Bootstrap = z.infer<typeof bootstrapSchema>;
 export type UserDataFault = z.infer<typeof faultSchema>;
 export type ProxySetting = z.infer<typeof proxySchema>;

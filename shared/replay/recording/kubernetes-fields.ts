@@ -38,7 +38,7 @@ const provisioning = fields('', {
 export const KUBE_FIELDS: Record<string, Picker> = {
   Node: fields('', {
     metadata,
-    spec: fields('providerID unschedulable'),
+    spec: fields('providerID'),
     status: fields('addresses', { nodeInfo: fields('kubeletVersion'), conditions }),
   }),
   ConfigMap: fields('', { metadata, data: entries(/^map(Roles|Users|Accounts)$/) }),
