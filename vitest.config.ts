@@ -1,9 +1,12 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const setupFiles = ['test/support/fence.mjs'];
 
 export default defineConfig({
   test: {
+    // Vitest keeps a core back, which on a two-core runner is half of them.
+    maxWorkers: availableParallelism(),
     projects: [
       {
         test: {

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import type { SendMessageBatchRequest } from '@aws-sdk/client-sqs';
 import { type AwsEnvironment, openSession } from '../../shared/aws/session.js';
 import { sendJobs } from '../../shared/aws/sweep-queue.js';
 import { type Clock, MINUTE_MS, SECOND_MS } from '../../shared/model/time.js';
@@ -10,6 +9,10 @@ const DEDUPLICATION_MS = 5 * MINUTE_MS;
 /** As the stack sets them. */
 export const VISIBILITY_MS = TIMEOUTS_MS.audit + 30 * SECOND_MS;
 export const MAX_RECEIVES = 3;
+
+interface SendMessageBatchRequest {
+  Entries?: Partial<Record<'Id' | 'MessageBody' | 'MessageGroupId' | 'MessageDeduplicationId', string>>[];
+}
 
 export interface QueuedMessage {
   group: string;
