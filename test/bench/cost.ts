@@ -34,7 +34,7 @@ const HEALTHY_CALLS =
 const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
 const billedMs = (name, cpuMs, waitMs) => waitMs + cpuMs / Math.min(1, SHAPES[name].memoryMb / ONE_CORE_MB);
 
-/** A warm, healthy sweep through the real bundle. Computing is stretched to the function's share of a core, and overlaps no wait. */
+/** A warm, healthy sweep through the real bundle. Computing is stretched to the function's share of a core, and idle time is added as it is. */
 async function priceSweep(sizes) {
   const { costs, logBytes } = await sweepOverHttp({ sizes, sweeps: 30, delayMs: MEMBER_REQUEST_MS });
   const warm = costs.slice(10);

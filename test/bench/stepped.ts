@@ -73,8 +73,10 @@ export async function startStepped(fleet) {
   async function invoke(name, event, at, job?) {
     clock = steppedClock(at);
     meter = aMeter();
+    const cpuBefore = process.cpuUsage();
     await handlers[name](event, contextOf(name, clock));
-    invocations.push({ name, at, job, sleptMs: clock.now() - at, ...meter });
+    const { user, system } = process.cpuUsage(cpuBefore);
+    invocations.push({ name, at, job, cpuMs: (user + system) / 1000, sleptMs: clock.now() - at, ...meter });
   }
 
   /** One minute. `drain` runs dispatch again until nothing is due, for a fleet that is more than one tick's worth. */
