@@ -4,7 +4,7 @@ import { simulate } from './simulate.js';
 import { READ_FAULTS } from './weather.js';
 
 /** Chosen so that, between them, they have every fault. `npm run simulate` runs 1,000. */
-const QUICK_SEEDS = [1, 2, 3, 6, 7, 11, 12, 14, 72];
+const QUICK_SEEDS = [2, 3, 6, 7, 11, 12, 14, 15, 20, 72];
 
 const outcomes = new Map();
 async function outcomeOf(seed) {
