@@ -1,60 +1,17 @@
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from 'vitest';
-import { type Dashboard, serveDashboard } from '../../functions/cli/dashboard/server.js';
+import { expect, it } from 'vitest';
 import { CallError } from '../../shared/model/errors.js';
-import { CALLER, startApi, type TestApi } from '../support/api.js';
-import { type Assets, buildAssets, launchChromium } from '../support/browser.js';
+import { CALLER, startApi } from '../support/api.js';
+import { eventually, useDashboard } from './dashboard.js';
 import { FIX_COMMAND, HOSTILE, NEXT_COMMAND, storeLargeFleet } from './large-fleet.js';
 
-let api: TestApi;
-let assets: Assets;
-let browser: Browser;
-let dashboard: Dashboard;
-let page: Page;
-/** Where the dashboard sends its requests in this test. */
-let upstream: TestApi['send'];
-/** Whatever a page must never do: throw, break its policy, open a dialog or ask another origin. */
-let misdeeds: string[];
-
-beforeAll(async () => {
-  [api, assets, browser] = await Promise.all([startApi(), buildAssets(), launchChromium()]);
-  await storeLargeFleet(api);
-  dashboard = await serveDashboard({
-    send: (request) => upstream(request),
-    source: { kind: 'deployment', name: 'Rollcall' },
-    now: api.clock.now,
-    port: 0,
-    assets: assets.url,
-  });
-});
-afterAll(() => Promise.all([browser?.close(), dashboard?.stop(), assets?.remove()]));
-
-beforeEach(async () => {
-  upstream = api.send;
-  misdeeds = [];
-  page = await browser.newPage({
-    viewport: { width: 1440, height: 900 },
-    permissions: ['clipboard-read', 'clipboard-write'],
-  });
-  page.on('pageerror', (error) => misdeeds.push(error.message));
-  page.on('dialog', (dialog) => misdeeds.push(dialog.message()));
-  page.on('request', (request) => request.url().startsWith(dashboard.url) || misdeeds.push(request.url()));
-  await page.exposeFunction('reportViolation', (directive) => misdeeds.push(directive));
-  await page.addInitScript("addEventListener('securitypolicyviolation', (e) => reportViolation(e.violatedDirective))");
-});
-afterEach(async () => {
-  await page.close();
-  expect(misdeeds).toEqual([]);
-});
-
-const open = (hash = '') => page.goto(`${dashboard.url}#${hash}`);
-const card = (name) => page.getByRole('region', { name, exact: true });
-const eventually = (read) => expect.poll(read, { timeout: 30_000 });
-const rowNames = () => page.locator('.row b').allTextContents();
+const ui = useDashboard(storeLargeFleet);
+const { open, card, rowNames } = ui;
 
 it('shows 200 clusters at a glance, with the gaps beside the findings and never among the quiet', async () => {
   await open();
-  expect(await page.locator('h1').textContent()).toBe('4 of 200 clusters have open findings, with 4 gaps in coverage');
+  expect(await ui.page.locator('h1').textContent()).toBe(
+    '4 of 200 clusters have open findings, with 4 gaps in coverage',
+  );
   const gaps = card('Not fully covered');
   expect(await gaps.locator('.tile b').allTextContents()).toEqual(['unit-40', 'unit-41', 'search-5', 'search-6']);
   expect(await gaps.textContent()).toContain('all clusters · 2 regions');
@@ -63,36 +20,38 @@ it('shows 200 clusters at a glance, with the gaps beside the findings and never 
   expect(await card('Fully covered, no open findings').getByRole('link').count()).toBe(194);
 
   await gaps.getByRole('link', { name: 'search-5' }).click();
-  expect(await page.locator('.gap').textContent()).toMatch(/Not detected: Nodes that are not Ready.*rollcall onboard/);
+  expect(await ui.page.locator('.gap').textContent()).toMatch(
+    /Not detected: Nodes that are not Ready.*rollcall onboard/,
+  );
 });
 
 it('leads from a bar of the chart to the findings that were open then', async () => {
   await open();
-  await page.locator('a.bar').first().click();
+  await ui.page.locator('a.bar').first().click();
   await eventually(rowNames).toEqual(['shop-4 / workers']);
 });
 
 it('filters the list, and keeps the filters through a reload and the back button', async () => {
   await open('/findings');
   await eventually(rowNames).toHaveLength(4);
-  await page.getByLabel('Severity').selectOption('critical');
+  await ui.page.getByLabel('Severity').selectOption('critical');
   await eventually(rowNames).toHaveLength(2);
-  await page.getByLabel('Cluster').fill('shop-0');
-  await page.keyboard.press('Enter');
+  await ui.page.getByLabel('Cluster').fill('shop-0');
+  await ui.page.keyboard.press('Enter');
   await eventually(rowNames).toEqual(['shop-0 / workers']);
-  await page.reload();
+  await ui.page.reload();
   await eventually(rowNames).toEqual(['shop-0 / workers']);
-  expect(await page.getByLabel('Cluster').inputValue()).toBe('shop-0');
-  await page.goBack();
+  expect(await ui.page.getByLabel('Cluster').inputValue()).toBe('shop-0');
+  await ui.page.goBack();
   await eventually(rowNames).toHaveLength(2);
-  expect(await page.getByLabel('Cluster').inputValue()).toBe('');
+  expect(await ui.page.getByLabel('Cluster').inputValue()).toBe('');
 });
 
 it('says that an empty list may be incomplete, and names a bad filter', async () => {
   await open('/findings?cluster=search-5');
-  await eventually(() => page.locator('main').textContent()).toMatch(/No findings match.*Findings may be missing/);
+  await eventually(() => ui.page.locator('main').textContent()).toMatch(/No findings match.*Findings may be missing/);
   await open('/findings?account=12');
-  expect(await page.getByRole('alert').textContent()).toContain('account: must be an account id');
+  expect(await ui.page.getByRole('alert').textContent()).toContain('account: must be an account id');
 });
 
 it("shows a finding's evidence, and copies its fix", async () => {
@@ -102,8 +61,8 @@ it("shows a finding's evidence, and copies its fix", async () => {
   expect(await card('What changed').textContent()).toMatch(/old-profile.*DeleteAccessEntry/);
   expect(await card('Timeline').textContent()).toContain('GetCallerIdentity');
   expect(await card('Not checked').textContent()).toMatch(/ec2:GetConsoleOutput.*boot\/script-failed/);
-  await page.getByRole('button', { name: 'Copy' }).click();
-  await eventually(() => page.evaluate('navigator.clipboard.readText()')).toBe(FIX_COMMAND);
+  await ui.page.getByRole('button', { name: 'Copy' }).click();
+  await eventually(() => ui.page.evaluate('navigator.clipboard.readText()')).toBe(FIX_COMMAND);
 });
 
 it('admits an unknown cause with its next step, and reaches an earlier episode', async () => {
@@ -112,41 +71,41 @@ it('admits an unknown cause with its next step, and reaches an earlier episode',
   for (const text of ['No rule found', `Lead: Failed: 2 of 2 on AMI <img src=x`, NEXT_COMMAND])
     expect(unknown).toContain(text);
   await open('/findings/f-600');
-  await page.getByRole('link', { name: 'Episode 1' }).click();
-  await page.reload();
-  expect(await page.locator('.notice').textContent()).toContain('This is episode 1 of 2');
+  await ui.page.getByRole('link', { name: 'Episode 1' }).click();
+  await ui.page.reload();
+  expect(await ui.page.locator('.notice').textContent()).toContain('This is episode 1 of 2');
 });
 
 it('silences a finding and ends the silence, by keyboard alone', async () => {
   const tabTo = async (target) => {
     await target.waitFor();
     for (let i = 0; i < 40 && !(await target.evaluate((node) => node === node.ownerDocument.activeElement)); i++) {
-      await page.keyboard.press('Tab');
+      await ui.page.keyboard.press('Tab');
     }
   };
   await open('/findings');
-  await tabTo(page.getByRole('link', { name: 'shop-0' }));
-  await page.keyboard.press('Enter');
-  await tabTo(page.getByLabel('Reason'));
-  await page.keyboard.type('Mapping the role\n');
+  await tabTo(ui.page.getByRole('link', { name: 'shop-0' }));
+  await ui.page.keyboard.press('Enter');
+  await tabTo(ui.page.getByLabel('Reason'));
+  await ui.page.keyboard.type('Mapping the role\n');
   expect(await card('Silenced').textContent()).toContain(CALLER);
-  expect((await api.get('/silences')).items).toMatchObject([
+  expect((await ui.api.get('/silences')).items).toMatchObject([
     { matchers: { finding: 'f-10' }, reason: 'Mapping the role' },
   ]);
-  await tabTo(page.getByRole('button', { name: 'End silence' }));
-  await page.keyboard.press('Enter');
+  await tabTo(ui.page.getByRole('button', { name: 'End silence' }));
+  await ui.page.keyboard.press('Enter');
   await card('Silence').waitFor();
-  expect((await api.get('/silences')).items).toEqual([]);
+  expect((await ui.api.get('/silences')).items).toEqual([]);
 });
 
 it('tells a reader why a silence was refused, and keeps what was typed', async () => {
   const forbidden = { status: 403, contentType: 'application/json', body: '{"message":"Forbidden"}' };
-  upstream = (request) => (request.method === 'GET' ? api.send(request) : forbidden);
+  ui.upstream = (request) => (request.method === 'GET' ? ui.api.send(request) : forbidden);
   await open('/findings/f-10');
-  await page.getByLabel('Reason').fill('Known');
-  await page.getByRole('button', { name: 'Silence' }).click();
-  expect(await page.getByRole('alert').textContent()).toContain('operator policy');
-  expect(await page.getByLabel('Reason').inputValue()).toBe('Known');
+  await ui.page.getByLabel('Reason').fill('Known');
+  await ui.page.getByRole('button', { name: 'Silence' }).click();
+  expect(await ui.page.getByRole('alert').textContent()).toContain('operator policy');
+  expect(await ui.page.getByLabel('Reason').inputValue()).toBe('Known');
 });
 
 it('keeps hostile names as text, in pages and in links', async () => {
@@ -154,23 +113,23 @@ it('keeps hostile names as text, in pages and in links', async () => {
   await open();
   await card('Open findings').getByRole('link', { name: 'onerror' }).click();
   await eventually(rowNames).toEqual([`${shown} / ${shown}`]);
-  await page.locator('.row').click();
+  await ui.page.locator('.row').click();
   expect(await card('Cause').textContent()).toContain(shown);
-  expect(await page.locator('main img, main script').count()).toBe(0);
+  expect(await ui.page.locator('main img, main script').count()).toBe(0);
 });
 
 it.each(['/', '/findings', '/findings/f-200', '/coverage'])('fits %s on a phone', async (hash) => {
-  await page.setViewportSize({ width: 360, height: 740 });
+  await ui.page.setViewportSize({ width: 360, height: 740 });
   await open(hash);
-  await page.locator('.card, .row').first().waitFor();
-  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
+  await ui.page.locator('.card, .row').first().waitFor();
+  expect(await ui.page.evaluate('document.documentElement.scrollWidth')).toBe(360);
 });
 
 it('follows the dark or light setting', async () => {
   await open();
   const red = async (colorScheme) => {
-    await page.emulateMedia({ colorScheme });
-    return Number((await page.evaluate('getComputedStyle(document.body).backgroundColor')).match(/\d+/)[0]);
+    await ui.page.emulateMedia({ colorScheme });
+    return Number((await ui.page.evaluate('getComputedStyle(document.body).backgroundColor')).match(/\d+/)[0]);
   };
   expect(await red('dark')).toBeLessThan(50);
   expect(await red('light')).toBeGreaterThan(200);
@@ -179,20 +138,20 @@ it('follows the dark or light setting', async () => {
 it('marks what it shows as out of date when the API fails, and shows no figures if it never answered', async () => {
   await open();
   await card('Open findings').waitFor();
-  upstream = () => Promise.reject(new CallError('execute-api:Invoke', 'no-credentials', 'The session has expired.'));
-  await page.getByRole('button', { name: 'Refresh' }).click();
-  expect(await page.getByRole('alert').textContent()).toMatch(/out of date.*The session has expired/);
-  await page.reload();
-  expect(await page.getByRole('alert').textContent()).toContain('Could not load');
-  expect(await page.locator('.figure').count()).toBe(0);
-  upstream = api.send;
-  await page.getByRole('button', { name: 'Try again' }).click();
+  ui.upstream = () => Promise.reject(new CallError('execute-api:Invoke', 'no-credentials', 'The session has expired.'));
+  await ui.page.getByRole('button', { name: 'Refresh' }).click();
+  expect(await ui.page.getByRole('alert').textContent()).toMatch(/out of date.*The session has expired/);
+  await ui.page.reload();
+  expect(await ui.page.getByRole('alert').textContent()).toContain('Could not load');
+  expect(await ui.page.locator('.figure').count()).toBe(0);
+  ui.upstream = ui.api.send;
+  await ui.page.getByRole('button', { name: 'Try again' }).click();
   await card('Open findings').waitFor();
 });
 
 it('does not call a fleet that was never audited healthy', async () => {
   const empty = await startApi();
-  upstream = empty.send;
+  ui.upstream = empty.send;
   await open();
-  expect(await page.locator('h1').textContent()).toBe('Nothing is audited yet');
+  expect(await ui.page.locator('h1').textContent()).toBe('Nothing is audited yet');
 });

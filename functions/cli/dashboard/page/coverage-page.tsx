@@ -4,8 +4,9 @@ import { count } from '../../../../shared/text/words.js';
 import { api } from './api.js';
 import { anyOf, Filters, PLACE_FILTERS } from './filters.js';
 import { gapRank } from './fleet.js';
+import { Gap } from './gap.js';
 import { Loaded, useLoad } from './load.js';
-import { Ago, Badge, Card, Fix, Table, Title } from './parts.js';
+import { Ago, Card, Table, Title } from './parts.js';
 import { href, type PageAddress } from './route.js';
 import { accountOf } from './words.js';
 
@@ -14,37 +15,6 @@ const FILTERS = [{ name: 'status', label: 'Status', choices: anyOf(COVERAGE_STAT
 const MAX_UNFOLDED = 6;
 
 const keyOf = (row: CoverageRow) => `${row.account}/${row.region}/${row.cluster}`;
-
-const Gap = ({ row, isOpen }: { row: CoverageRow; isOpen: boolean }) => (
-  <details class="card gap" open={isOpen}>
-    <summary>
-      <Badge tone={row.status} /> <b>{row.cluster ?? 'All clusters'}</b>{' '}
-      <small>
-        {[accountOf(row), row.region, row.reason].filter(Boolean).join(' · ')} ·{' '}
-        {row.sweptAt ? (
-          <>
-            swept <Ago time={row.sweptAt} />
-          </>
-        ) : (
-          'never swept'
-        )}
-      </small>
-    </summary>
-    {row.detail && <p>{row.detail}</p>}
-    {row.status === 'aws-only' && (
-      <p>
-        {count(row.instances, 'instance')} running,{' '}
-        {row.unverified > 0 ? `${row.unverified} not verified` : 'all verified'}.
-      </p>
-    )}
-    {row.undetectable && (
-      <p>
-        <strong>Not detected:</strong> {row.undetectable}
-      </p>
-    )}
-    {row.fix && <Fix fix={row.fix} />}
-  </details>
-);
 
 function Coverage({ rows }: { rows: CoverageRow[] }) {
   const gaps = rows.filter((row) => row.status !== 'full' || row.undetectable).sort((a, b) => gapRank(a) - gapRank(b));

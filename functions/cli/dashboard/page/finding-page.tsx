@@ -5,10 +5,11 @@ import { graceText } from '../../../../shared/model/grace.js';
 import { impactText } from '../../../../shared/model/impact.js';
 import { api } from './api.js';
 import { Boots, Causes, Changes, Checks, Events } from './evidence.js';
-import { Loaded, useAction, useLoad } from './load.js';
-import { Ago, Badge, Card, Failure, Table, Title } from './parts.js';
+import { Loaded, useLoad } from './load.js';
+import { Ago, Badge, Card, Table, Title } from './parts.js';
 import { href } from './route.js';
-import { SilenceDetails, SilenceForm } from './silence.js';
+import { reachesOf, SilenceDetails, SilenceForm } from './silence.js';
+import { SweepButton } from './sweep.js';
 import { utc } from './words.js';
 
 type Props = { finding: FindingDetail };
@@ -53,7 +54,6 @@ function Instances({ finding: { instances, instanceCount, amiNames } }: Props) {
 
 function Facts({ finding }: Props) {
   const { account, accountName, region, cluster } = finding;
-  const { busy, done, error, run } = useAction();
   const facts = {
     Cluster: <a href={href('/findings', { cluster, account, region, status: 'all' })}>{cluster}</a>,
     Group: finding.group,
@@ -85,11 +85,7 @@ function Facts({ finding }: Props) {
           ) : null,
         )}
       </dl>
-      <button type="button" disabled={busy} onClick={() => run(() => api.post('/sweeps', { account, region }))}>
-        Sweep now
-      </button>
-      {done && <small role="status">Sweep requested. This page will show the result.</small>}
-      <Failure error={error} />
+      <SweepButton place={finding} />
     </Card>
   );
 }
@@ -151,7 +147,7 @@ function Finding({ finding }: Props) {
           <Facts finding={finding} />
           {status === 'open' && (
             <Card title={silencedBy ? 'Silenced' : 'Silence'}>
-              {silencedBy ? <SilenceDetails silence={silencedBy} /> : <SilenceForm finding={finding} />}
+              {silencedBy ? <SilenceDetails silence={silencedBy} /> : <SilenceForm reaches={reachesOf(finding)} />}
             </Card>
           )}
           <Checks checked={finding.checked} unchecked={finding.unchecked} />

@@ -1,17 +1,16 @@
 import { useContext, useMemo, useState } from 'preact/hooks';
-import type { CoverageRow, FindingRow, RuleEntry } from '../../../../shared/api/answers.js';
+import type { CoverageRow, RuleEntry } from '../../../../shared/api/answers.js';
 import { collect } from '../../../../shared/api/client.js';
-import { isFirm, KINDS, RESOLUTION_TEXTS, SEVERITIES } from '../../../../shared/model/finding.js';
-import { impactText } from '../../../../shared/model/impact.js';
+import { KINDS, SEVERITIES } from '../../../../shared/model/finding.js';
 import { count } from '../../../../shared/text/words.js';
 import { api } from './api.js';
 import { anyOf, type Filter, Filters, PLACE_FILTERS } from './filters.js';
+import { FindingRows } from './finding-rows.js';
 import { openFindingsReader } from './findings-reader.js';
 import { gapsOf } from './fleet.js';
 import { LiveContext, Loaded, useLoad } from './load.js';
-import { Ago, Badge, Title } from './parts.js';
+import { Title } from './parts.js';
 import { href, type PageAddress, type Params } from './route.js';
-import { accountOf } from './words.js';
 
 const STATUS: Filter = {
   name: 'status',
@@ -29,37 +28,6 @@ const RARE_FILTERS: Filter[] = [
   { name: 'since', label: 'Open since (UTC)', isTime: true },
   { name: 'until', label: 'Open until (UTC)', isTime: true },
 ];
-
-function Row({ finding }: { finding: FindingRow }) {
-  const { id, status, severity, resolution, resolvedAt } = finding;
-  const cause = finding.causes.find(isFirm);
-  return (
-    <a class="row" href={href(`/findings/${id}`)}>
-      <span class="badges">
-        <Badge tone={status === 'open' ? severity : 'resolved'} />
-        {finding.silencedBy && <Badge tone="silenced" />}
-      </span>
-      <span>
-        <b>
-          {finding.cluster} / {finding.group}
-        </b>
-        <small>
-          {accountOf(finding)} · {finding.region}
-        </small>
-      </span>
-      <span>
-        {finding.summary}
-        <small>{cause?.summary ?? 'Cause unknown'}</small>
-      </span>
-      <span class="when">
-        {resolution ? RESOLUTION_TEXTS[resolution] : impactText(finding)}
-        <small>
-          {resolvedAt ? 'resolved' : 'opened'} <Ago time={resolvedAt ?? finding.openedAt} />
-        </small>
-      </span>
-    </a>
-  );
-}
 
 /** Few findings mean little where coverage is not full. */
 function CoverageCaveat({ params: { account, region, cluster } }: { params: Params }) {
@@ -92,11 +60,7 @@ function List({ params }: { params: Params }) {
             {hasMore ? ', among the newest. Older ones have not been read.' : '.'}
           </p>
           <CoverageCaveat params={params} />
-          <div class="rows">
-            {findings.map((finding) => (
-              <Row key={finding.id} finding={finding} />
-            ))}
-          </div>
+          <FindingRows findings={findings} />
           {hasMore && (
             <button type="button" onClick={() => setBatches(batches + 1)}>
               Read older findings

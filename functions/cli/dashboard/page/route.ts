@@ -13,6 +13,9 @@ export function href(path: string, params: Params = {}): string {
   return `#${path}${query.size > 0 ? `?${query}` : ''}`;
 }
 
+export const clusterHref = ({ account, region, cluster }: Record<'account' | 'region' | 'cluster', string>): string =>
+  href('/cluster', { account, region, cluster });
+
 function currentRoute(): PageAddress {
   const [path, ...query] = location.hash.slice(1).split('?');
   return { path: path || '/', params: Object.fromEntries(new URLSearchParams(query.join('?'))) };

@@ -37,7 +37,7 @@ export function SilenceDetails({ silence }: { silence: Silence }) {
   );
 }
 
-function reachesOf(finding: FindingDetail): Record<string, Matchers> {
+export function reachesOf(finding: FindingDetail): Record<string, Matchers> {
   const { id, account, region, cluster, group } = finding;
   const rule = firmCause(finding)?.rule;
   return {
@@ -48,9 +48,9 @@ function reachesOf(finding: FindingDetail): Record<string, Matchers> {
   };
 }
 
-export function SilenceForm({ finding }: { finding: FindingDetail }) {
+/** `reaches` are the choices of what to silence, by their labels. */
+export function SilenceForm({ reaches }: { reaches: Record<string, Matchers> }) {
   const { busy, error, run } = useAction();
-  const reaches = reachesOf(finding);
   function submit(form: HTMLFormElement) {
     const { reach, minutes, reason } = Object.fromEntries(new FormData(form));
     run(() => api.post('/silences', { matchers: reaches[String(reach)], reason, durationMinutes: Number(minutes) }));
