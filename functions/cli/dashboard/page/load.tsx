@@ -1,5 +1,5 @@
 import { type ComponentChildren, createContext } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../../../shared/model/errors.js';
 
 export interface Live {
@@ -59,11 +59,15 @@ export function Loaded<T>({ state, children }: { state: Loading<T>; children(dat
   );
 }
 
-/** A change made through the API. The page is read again after it. */
+/** A change made through the API. The page is read again after it. A second `run` while one is under way does nothing. */
 export function useAction() {
   const { refresh } = useContext(LiveContext);
   const [state, setState] = useState<{ busy?: boolean; done?: boolean; error?: string }>({});
+  // `busy` disables a button only once it has been rendered, and a second click can come sooner.
+  const isRunning = useRef(false);
   async function run(action: () => Promise<unknown>): Promise<void> {
+    if (isRunning.current) return;
+    isRunning.current = true;
     setState({ busy: true });
     try {
       await action();
@@ -71,6 +75,8 @@ export function useAction() {
       refresh();
     } catch (error) {
       setState({ error: messageOf(error) });
+    } finally {
+      isRunning.current = false;
     }
   }
   return { ...state, run };
