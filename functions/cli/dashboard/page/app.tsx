@@ -4,14 +4,15 @@ import { readSource } from './api.js';
 import { CoveragePage } from './coverage-page.js';
 import { FindingPage } from './finding-page.js';
 import { FindingsPage } from './findings-page.js';
+import { FreshnessContext, OutOfDateNotice, ReadStatus, useFreshness } from './freshness.js';
 import { LiveContext } from './load.js';
 import { OverviewPage } from './overview-page.js';
 import { Title } from './parts.js';
+import { REFRESH_MS } from './repeated-read.js';
 import { href, type PageAddress, useRoute } from './route.js';
 import { SilencesPage } from './silences-page.js';
+import { useScrollMemory } from './visits.js';
 import { utc } from './words.js';
-
-const REFRESH_MS = 60_000;
 
 const PAGES = [
   { path: '/', title: 'Fleet', Page: OverviewPage },
@@ -32,8 +33,8 @@ function SourceBanner({ source }: { source: SourceAnswer }) {
   return (
     <p class="banner">
       <strong>{source.kind === 'sample' ? 'Sample fleet.' : `Fleet file ${source.name}.`}</strong>{' '}
-      {source.kind === 'sample' ? 'This data is synthetic.' : 'This is a replay.'} No AWS account is read, and silences
-      last until <code>rollcall ui</code> stops.
+      {source.kind === 'sample' ? 'This data is synthetic.' : 'This is a replay.'} Its clock is stopped at{' '}
+      {utc(source.now)} UTC. No AWS account is read, and silences last until <code>rollcall ui</code> stops.
     </p>
   );
 }
@@ -64,40 +65,38 @@ export function App() {
   }, [round]);
 
   const main = useRef<HTMLElement>(null);
-  const shownPath = useRef(route.path);
-  useEffect(() => {
-    if (shownPath.current === route.path) return;
-    shownPath.current = route.path;
-    main.current?.focus();
-    scrollTo(0, 0);
-  }, [route.path]);
+  const freshness = useFreshness();
+  useScrollMemory(main, route, freshness.isBusy);
 
   const section = `/${route.path.split('/')[1]}`;
   return (
     <LiveContext.Provider value={{ round, refresh, now: source?.now ?? Date.now() }}>
-      <header class="top">
-        <span class="brand">
-          <img src="/icon.svg" alt="" /> Rollcall
-        </span>
-        <nav aria-label="Pages">
-          {PAGES.map(({ path, title }) => (
-            <a key={path} href={href(path)} aria-current={path === section ? 'page' : undefined}>
-              {title}
-            </a>
-          ))}
-        </nav>
-        <span class="clock">
-          {source?.kind === 'deployment' && `${source.name} · `}
-          {source && `${utc(source.now)} UTC`}
-        </span>
-        <button type="button" onClick={refresh}>
-          Refresh
-        </button>
-      </header>
-      {source && <SourceBanner source={source} />}
-      <main ref={main} tabIndex={-1}>
-        <View route={route} />
-      </main>
+      <FreshnessContext.Provider value={freshness}>
+        <header class="top">
+          <span class="brand">
+            <img src="/icon.svg" alt="" /> Rollcall
+          </span>
+          <nav aria-label="Pages">
+            {PAGES.map(({ path, title }) => (
+              <a key={path} href={href(path)} aria-current={path === section ? 'page' : undefined}>
+                {title}
+              </a>
+            ))}
+          </nav>
+          <span class="clock">
+            {source?.kind === 'deployment' && <span class="source">{source.name}</span>}
+            <ReadStatus />
+          </span>
+          <button type="button" onClick={refresh}>
+            Refresh
+          </button>
+        </header>
+        {source && <SourceBanner source={source} />}
+        <main ref={main} tabIndex={-1} class={freshness.isOutOfDate ? 'out-of-date' : undefined}>
+          <OutOfDateNotice retry={refresh} />
+          <View route={route} />
+        </main>
+      </FreshnessContext.Provider>
     </LiveContext.Provider>
   );
 }

@@ -1,6 +1,10 @@
 import { type ComponentChildren, createContext } from 'preact';
-import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../../../shared/model/errors.js';
+import { FreshnessContext } from './freshness.js';
+import { type Loading, repeatedRead } from './repeated-read.js';
+
+export type { Loading };
 
 export interface Live {
   /** Rises whenever everything on the page should be read again. */
@@ -11,52 +15,51 @@ export interface Live {
 
 export const LiveContext = createContext<Live>({ round: 0, now: 0, refresh() {} });
 
-export interface Loading<T> {
-  data?: T;
-  error?: string;
-}
-
 /**
  * Loads again each round, and when `extent` changes. `key` names what is loaded: data stays on show through a reload or
- * a failure, but never under another key.
+ * a failure, but never under another key. The page's header and notice say when it is busy or out of date.
  */
 export function useLoad<T>(key: string, load: () => Promise<T>, extent?: string | number): Loading<T> {
   const { round } = useContext(LiveContext);
-  const [state, setState] = useState<Loading<T> & { key?: string }>({});
-  useEffect(() => {
-    let isWanted = true;
-    load().then(
-      (data) => isWanted && setState({ key, data }),
-      (error) =>
-        isWanted && setState((old) => ({ key, data: old.key === key ? old.data : undefined, error: messageOf(error) })),
-    );
-    return () => {
-      isWanted = false;
-    };
-  }, [key, round, extent]);
-  return state.key === key ? state : {};
+  const { report } = useContext(FreshnessContext);
+  const [shown, setShown] = useState<{ reader: object; state: Loading<T> }>();
+  const reader = useMemo(() => {
+    const made = repeatedRead<T>((state) => {
+      setShown({ reader: made, state });
+      report(made, state);
+    });
+    return made;
+  }, [key]);
+  useLayoutEffect(
+    () => () => {
+      reader.stop();
+      report(reader);
+    },
+    [reader],
+  );
+  useLayoutEffect(() => reader.read(load), [reader, round, extent]);
+  return shown?.reader === reader ? shown.state : { isBusy: true };
+}
+
+export function NotLoaded({ title, error }: { title: string; error: string }) {
+  const { refresh } = useContext(LiveContext);
+  return (
+    <div class="notice error" role="alert">
+      <div>
+        <strong>{title}</strong>
+        <p>{error}</p>
+      </div>
+      <button type="button" onClick={refresh}>
+        Try again
+      </button>
+    </div>
+  );
 }
 
 export function Loaded<T>({ state, children }: { state: Loading<T>; children(data: T): ComponentChildren }) {
-  const { refresh } = useContext(LiveContext);
   const { data, error } = state;
-  return (
-    <>
-      {error && (
-        <div class="notice error" role="alert">
-          <div>
-            <strong>{data ? 'Could not refresh. The data below is out of date.' : 'Could not load this.'}</strong>
-            <p>{error}</p>
-          </div>
-          <button type="button" onClick={refresh}>
-            Try again
-          </button>
-        </div>
-      )}
-      {data !== undefined && children(data)}
-      {data === undefined && !error && <p class="empty">Loading…</p>}
-    </>
-  );
+  if (data !== undefined) return <>{children(data)}</>;
+  return error ? <NotLoaded title="Could not load this." error={error} /> : <p class="empty">Loading…</p>;
 }
 
 /** A change made through the API. The page is read again after it. A second `run` while one is under way does nothing. */

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from 'preact';
-import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { duration } from '../../../../shared/model/time.js';
 import { stepsOf } from '../../../../shared/text/fix.js';
 import { allPrintable } from '../../../../shared/text/printable.js';
+import { FreshnessContext } from './freshness.js';
 import { LiveContext } from './load.js';
 import { TONES, type Tone, utc } from './words.js';
 
@@ -22,11 +23,18 @@ export function Ago({ time }: { time: string }) {
   );
 }
 
-export function Title({ children }: { children: string }) {
-  useEffect(() => {
-    document.title = `${children} · Rollcall`;
-  }, [children]);
-  return <h1>{children}</h1>;
+/** The headline and the tab's title. One that `isAllClear` is withdrawn while the page is out of date. */
+export function Title({ children, isAllClear }: { children: string; isAllClear?: boolean }) {
+  const { isOutOfDate } = useContext(FreshnessContext);
+  const headline = isOutOfDate && isAllClear ? 'The present state is not known' : children;
+  const title = `${isOutOfDate ? 'Out of date: ' : ''}${headline} · Rollcall`;
+  useLayoutEffect(() => {
+    document.title = title;
+    return () => {
+      document.title = 'Rollcall';
+    };
+  }, [title]);
+  return <h1>{headline}</h1>;
 }
 
 export const Card = (props: { title: string; aside?: ComponentChildren; children: ComponentChildren }) => (
