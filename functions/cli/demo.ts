@@ -1,8 +1,8 @@
 import { getJoins } from '../../shared/api/launches.js';
 import { listRisks } from '../../shared/api/list-risks.js';
-import { worstFirst } from '../../shared/audit/scan.js';
 import { type Alert, alertSchema } from '../../shared/model/alert.js';
 import type { Finding } from '../../shared/model/finding.js';
+import { worstFirst } from '../../shared/model/finding-order.js';
 import type { RiskRow } from '../../shared/model/risk-row.js';
 import { duration, iso } from '../../shared/model/time.js';
 import { SAMPLE_STORY_MS } from '../../shared/replay/sample/sample-fleet.js';

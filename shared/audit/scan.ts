@@ -1,7 +1,7 @@
 import type { AuditSettings } from '../config/audit-settings.js';
 import type { LaunchRecord } from '../launches/record.js';
 import { COVERAGE_STATUSES, type Coverage } from '../model/coverage.js';
-import { bySeverity, type Finding, KINDS } from '../model/finding.js';
+import { worstFirst } from '../model/finding-order.js';
 import type { Scope } from '../model/fleet.js';
 import type { Report } from '../model/report.js';
 import { iso } from '../model/time.js';
@@ -64,12 +64,6 @@ export async function scan(
 
 const placeOf = ({ account, region, cluster = '' }: Pick<Coverage, 'account' | 'region' | 'cluster'>) =>
   `${account} ${region} ${cluster}`;
-
-export const worstFirst = (a: Finding, b: Finding): number =>
-  bySeverity(a, b) ||
-  b.instanceCount - a.instanceCount ||
-  KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
-  placeOf(a).localeCompare(placeOf(b));
 
 export const leastCoveredFirst = (a: Coverage, b: Coverage): number =>
   COVERAGE_STATUSES.indexOf(b.status) - COVERAGE_STATUSES.indexOf(a.status) || placeOf(a).localeCompare(placeOf(b));
