@@ -1,5 +1,5 @@
 import { type Autoscaler, type AutoscalerReports, runningAmong } from '../model/autoscaling.js';
-import { AUTO_MODE_SOURCE, type EventSource, KARPENTER_SOURCE, type WantedRead } from '../model/event-sources.js';
+import { AUTO_MODE_SOURCE, KARPENTER_SOURCE } from '../model/event-sources.js';
 import { isUnserved, type NodePool } from '../model/provisioning.js';
 import { attempt, valueOrUndefined } from '../model/reading.js';
 import { meets, waitingPods } from '../model/waiting-pods.js';
@@ -9,21 +9,19 @@ import type { KubeReader } from './reader.js';
 
 const EVENTS = 'kubernetes:events';
 
-/** The autoscalers that the cluster has, with the requests that each takes while all is well. */
-export function autoscalerReads(
-  pools: readonly NodePool[],
-  autoscalers: readonly Autoscaler[],
-  isThorough: boolean,
-): WantedRead[] {
+const STATUS = 'autoscaler status';
+
+/** The reads, of one request each, that the cluster's autoscalers take while all is well. */
+export function autoscalerReads(pools: readonly NodePool[], autoscalers: readonly Autoscaler[]) {
   const has = {
     karpenter: pools.some(({ autoMode }) => !autoMode) || runningAmong(autoscalers, 'karpenter'),
     'auto-mode': pools.some(({ autoMode }) => autoMode),
     'cluster-autoscaler': runningAmong(autoscalers, 'cluster-autoscaler'),
   };
-  const sources = (Object.keys(has) as (keyof typeof has)[]).filter((source) => has[source]);
-  // The second request is for Auto Mode's older name, or for cluster-autoscaler's status.
-  const takesTwo = isThorough && sources.length === 1 && !has.karpenter;
-  return sources.map((source) => ({ source, requests: takesTwo ? 2 : 1 }));
+  const often = Object.entries(has).flatMap(([source, isThere]) => (isThere ? source : []));
+  if (often.length !== 1 || has.karpenter) return { often, hourly: [] };
+  // Auto Mode once reported under Karpenter's name.
+  return { often, hourly: [has['auto-mode'] ? 'karpenter' : STATUS] };
 }
 
 /** Makes these of the `autoscalerReads`, for their Events through `watched`, and follows up any trouble that they show. */
@@ -31,13 +29,12 @@ export async function readAutoscalerReports(
   kube: KubeReader,
   pools: readonly NodePool[],
   autoscalers: readonly Autoscaler[],
-  { now, reads, watched }: { now: number; reads: readonly WantedRead[]; watched: KubeReader },
+  { now, reads, watched }: { now: number; reads: readonly string[]; watched: KubeReader },
 ): Promise<AutoscalerReports> {
-  const requestsFor = (source: EventSource) => reads.find((read) => read.source === source)?.requests ?? 0;
-  const scaler = requestsFor('cluster-autoscaler') > 0 ? runningAmong(autoscalers, 'cluster-autoscaler') : undefined;
+  const scaler = runningAmong(autoscalers, 'cluster-autoscaler');
   const sources = [
-    ...(requestsFor('karpenter') > 0 || requestsFor('auto-mode') > 1 ? [KARPENTER_SOURCE] : []),
-    ...(requestsFor('auto-mode') > 0 ? [AUTO_MODE_SOURCE] : []),
+    ...(reads.includes('karpenter') ? [KARPENTER_SOURCE] : []),
+    ...(reads.includes('auto-mode') ? [AUTO_MODE_SOURCE] : []),
   ];
   const namespace = scaler?.statusNamespace;
   const readStatus = () =>
@@ -45,8 +42,8 @@ export async function readAutoscalerReports(
 
   const [poolEvents, groupEvents, early] = await Promise.all([
     sources.length > 0 ? attempt(EVENTS, () => listPoolEvents(watched, sources)) : undefined,
-    scaler && attempt(EVENTS, () => listGroupEvents(watched)),
-    requestsFor('cluster-autoscaler') > 1 ? readStatus() : undefined,
+    reads.includes('cluster-autoscaler') ? attempt(EVENTS, () => listGroupEvents(watched)) : undefined,
+    reads.includes(STATUS) ? readStatus() : undefined,
   ]);
   const events = valueOrUndefined(groupEvents) ?? [];
   const isAtLimit = waitingPods(events, now, meets('group-limit'));

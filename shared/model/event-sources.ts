@@ -1,11 +1,3 @@
-/** Whose Events a sweep asks a cluster for. The kubelets' are those of failed sandboxes. */
-export type EventSource = 'karpenter' | 'auto-mode' | 'cluster-autoscaler' | 'kubelets';
-
-export interface WantedRead {
-  source: EventSource;
-  requests: number;
-}
-
 export const KARPENTER_SOURCE = 'karpenter';
 /** Auto Mode's controller has reported under this name since September 2025, and under Karpenter's before. */
 export const AUTO_MODE_SOURCE = 'eks-auto-mode/compute';

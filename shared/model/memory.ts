@@ -2,7 +2,6 @@ import type { Autoscaler } from './autoscaling.js';
 import type { BlockerType } from './blocker.js';
 import type { Coverage } from './coverage.js';
 import type { ScopeDescription } from './description.js';
-import type { EventSource } from './event-sources.js';
 import type { FindingInstance, Kind } from './finding.js';
 import type { Cluster, Group } from './fleet.js';
 import type { LaunchFault } from './launch-fault.js';
@@ -84,6 +83,12 @@ export interface Confinement {
   hidden?: { product?: Autoscaler['product']; wasSeen?: true };
 }
 
+/** The namespaces whose DaemonSets matter to nodes. Under a confined manifest, those of `often` take turns. */
+export interface DaemonWatch {
+  always: string[];
+  often: string[];
+}
+
 export interface CoverageMemory {
   best?: Coverage['status'];
   /** Sweeps in a row with less than that. */
@@ -109,8 +114,8 @@ export interface ClusterMemory {
   nodeMissedAt?: Record<string, number>;
   /** By instance id. Absent until a sweep has looked for such nodes. */
   unusable?: Record<string, UnusableMemory>;
-  /** When a search found no DaemonSet that matters outside kube-system. */
-  daemonSetsConfinedAt?: number;
+  /** Absent while every namespace is read. */
+  daemonWatch?: DaemonWatch;
   /** By group key, for the groups that are short. Absent until a sweep has seen what they want. */
   shortfalls?: Record<string, Shortfall>;
   /** Whether an instance means to join, where it took its user data to tell. */
@@ -127,8 +132,10 @@ export interface ClusterMemory {
   unreachable?: { failures: number; retryAt: number; reason: string };
   autoscalers?: { namespaces: string[]; searchedAt: number };
   confinement?: Confinement;
-  /** Those whose Events the last sweep left for a later one, the longest-waiting first. */
-  postponed?: EventSource[];
+  /** A spot check found that the last search no longer holds. */
+  needsSearch?: true;
+  /** The reads that the last sweep left for a later one, the longest-waiting first. */
+  postponed?: string[];
   coverage: CoverageMemory;
 }
 

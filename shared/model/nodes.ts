@@ -65,3 +65,5 @@ const SILENT_AFTER_MS = 30 * SECOND_MS;
 /** A silent kubelet turns all of its conditions Unknown, so none of them dates from its registration any more. */
 export const hasBeenSilent = ({ conditions, createdAt }: KubeNode): boolean =>
   PRESSURES.every((type) => conditions.some((one) => one.type === type && one.since - createdAt > SILENT_AFTER_MS));
+
+export const instanceTypeOf = ({ labels }: KubeNode): string => labels['node.kubernetes.io/instance-type'] ?? '';

@@ -55,6 +55,8 @@ const CLUSTER_SHAPE = z.object({
   open: byId(z.object({ group: z.object({}), instanceIds: names, faultTypes: names })),
   diagnoses: byId(z.object({ sampledIds: names, variants: names })),
   autoscalers: z.object({ namespaces: names }).optional(),
+  daemonWatch: z.object({ always: names, often: names }).optional(),
+  postponed: names.optional(),
   coverage,
 });
 

@@ -3,16 +3,9 @@ import { settingsSchema } from '../../shared/config/settings.js';
 import { probeScope } from '../../shared/doctor/probe.js';
 import { iso } from '../../shared/model/time.js';
 import { aGroupFleet, aPoolFleet } from '../support/autoscaling.js';
+import { addDaemonSet, confine } from '../support/confine.js';
 import { aFleet, scanFleet, watch } from '../support/fleet.js';
 import { quickWorld } from '../support/quick-world.js';
-
-/** Refuses what a confined manifest without these namespaces refuses. The function that it returns allows it again. */
-function confine({ fail }, ...closed) {
-  const places = ['', ...closed.map((namespace) => `/namespaces/${namespace}`)];
-  const paths = places.flatMap((place) => ['deployments', 'daemonsets'].map((kind) => `/apps/v1${place}/${kind}`));
-  const undo = paths.map((only) => fail('kubernetes:shop', '403', { only }));
-  return () => undo.map((allow) => allow());
-}
 
 function aKarpenterDownIn(namespace) {
   const built = aPoolFleet();
@@ -103,5 +96,57 @@ describe('under a confined manifest', () => {
     await deployment.run(25);
     expect(await deployment.findings()).toMatchObject([{ status: 'open' }]);
     expect(await deployment.gaps()).toEqual([]);
+  });
+});
+
+describe('a healthy confined cluster notices, without an hourly search,', () => {
+  const NAMED = ['kube-system', 'network', 'scaling'];
+
+  it.each([
+    ['a wider manifest', ({ widen }) => widen(), { confinedTo: undefined }],
+    ['a namespace that was opened', ({ open }) => open(), { confinedTo: [...NAMED, 'later'] }],
+    ['a namespace that was closed', (built) => confine(built, 'scaling'), { confinedTo: ['kube-system', 'network'] }],
+    ['a CNI that arrives', (built) => addDaemonSet(built, 'scaling', 'cilium'), { undetectable: undefined }],
+    [
+      'pools whose Karpenter is out of sight',
+      ({ cluster }) => {
+        cluster.group('pool', { kind: 'karpenter' });
+        cluster.objects.find(({ kind }) => kind === 'Deployment').metadata.namespace = 'hidden';
+      },
+      { undetectable: expect.stringMatching(/autoscaler that is down/) },
+    ],
+    [
+      'a cluster-autoscaler that complains out of sight',
+      ({ cluster, ago }) => {
+        const said = { source: 'cluster-autoscaler', reason: 'NotTriggerScaleUp', message: 'no', at: ago(-50) };
+        cluster.event({ about: { kind: 'Pod', namespace: 'shop', name: 'web' }, ...said });
+      },
+      { undetectable: expect.stringMatching(/what cluster-autoscaler reports/) },
+    ],
+  ])('%s', async (_, change, expected) => {
+    const built = aCniIn('hidden');
+    const [widen, open] = [confine(built), built.fail('kubernetes:shop', '403', { only: '/namespaces/later/' })];
+    const { run, scopes } = await watch(built.fleet, {
+      podNamespaces: ['network', 'scaling', 'later'],
+      preflight: false,
+    });
+    const row = async () => {
+      const [{ confinedTo, undetectable }] = (await scopes())[0].coverage;
+      return { confinedTo, undetectable };
+    };
+    expect(await row()).toEqual({ confinedTo: NAMED, undetectable: 'Ready nodes whose CNI fails.' });
+    change({ ...built, widen, open });
+    await run(110);
+    expect(await row()).toMatchObject(expected);
+  });
+
+  it('an autoscaler that is installed in a named namespace, and never starts', async () => {
+    const built = aKarpenterDownIn('hidden');
+    confine(built, 'hidden', 'karpenter');
+    const { run, findings } = await watch(built.fleet, { podNamespaces: ['scaling'], preflight: false });
+    expect(await findings()).toEqual([]);
+    built.controller.metadata.namespace = 'scaling';
+    await run(90);
+    expect(await findings()).toMatchObject([{ kind: 'cannot-launch', status: 'open' }]);
   });
 });

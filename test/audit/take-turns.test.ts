@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { deploymentFor, pipelineOf } from '../../functions/local/pipeline.js';
-import { looksHealthy, sourcesToPostpone } from '../../shared/audit/inventory/take-turns.js';
+import { looksHealthy, takeTurns } from '../../shared/audit/inventory/take-turns.js';
 import { newClusterMemory } from '../../shared/model/memory.js';
 import { steppedClock } from '../../shared/replay/clock.js';
 import { aGroupFleet, aPoolFleet, overLimit } from '../support/autoscaling.js';
+import { addDaemonSet, confine } from '../support/confine.js';
 import { watch } from '../support/fleet.js';
 import { openQuickTable } from '../support/quick-table.js';
 import { quickWorld } from '../support/quick-world.js';
@@ -15,11 +16,11 @@ const SOURCES = {
   'auto-mode': /source=eks-auto-mode/,
   'cluster-autoscaler': /source=cluster-autoscaler/,
   status: /cluster-autoscaler-status/,
-  daemonSets: /daemonsets/,
+  discovery: /apis\/karpenter.sh$/,
 };
 
-/** What each sweep of a little over an hour asks for, beside Nodes, pools and Deployments. */
-async function sweepsOf(fleet) {
+/** What each sweep of a little over an hour asks for, beside Nodes, pools and kube-system's Deployments. */
+async function sweepsOf(fleet, { podNamespaces = [], length = 14 } = {}) {
   const clock = steppedClock(fleet.now);
   const world = quickWorld(fleet.file, clock);
   const sweeps = [];
@@ -29,16 +30,17 @@ async function sweepsOf(fleet) {
     sweeps.push(asked);
     return (path, ...rest) => {
       const source = Object.keys(SOURCES).find((name) => SOURCES[name].test(decodeURIComponent(path)));
-      if (!/nodes|nodepools|nodeclasses|nodeclaims|deployments/.test(path)) asked.push(source ?? path);
+      const name = source ?? path.replace(/^\/apis\/apps\/v1\/(namespaces\/)?|\?.*/g, '');
+      if (!/nodes|nodepools|nodeclasses|nodeclaims|kube-system\/deployments/.test(path)) asked.push(name);
       return transport(path, ...rest);
     };
   }
   const { tick } = pipelineOf(
-    deploymentFor(fleet.file, { preflight: false }),
+    deploymentFor(fleet.file, { preflight: false, podNamespaces }),
     { ...world, connect },
     openQuickTable(clock),
   );
-  for (let sweep = 0; sweep < 14; sweep++) {
+  for (let sweep = 0; sweep < length; sweep++) {
     await tick();
     await clock.sleep(4 * 60_000);
     fleet.advanceTo(clock.now());
@@ -70,8 +72,9 @@ it.each([
     [],
   ],
 ])('a healthy cluster with %s costs three requests, and no source starves', async (_, build, often, hourly) => {
-  const [first, ...later] = await sweepsOf(build().fleet);
-  expect(first.sort()).toEqual(['daemonSets', 'pooled', ...hourly.filter((source) => source === 'status')]);
+  // The hourly search takes the place of the list of kube-system's Deployments.
+  const [first, ...later] = (await sweepsOf(build().fleet)).map((all) => all.filter((one) => one !== 'deployments'));
+  expect(first.sort()).toEqual(['daemonsets', 'pooled', ...hourly.filter((source) => source === 'status')]);
   expect(later.map(({ length }) => length)).toEqual(Array(13).fill(3));
   for (let start = 0; start + 2 <= later.length; start++)
     expect(later.slice(start, start + 2).flat()).toEqual(expect.arrayContaining(['sandboxes', ...often]));
@@ -88,13 +91,38 @@ it.each([0, 5, 10])('a pool at its limit is found and stays open, if it begins i
   expect(await findings()).toMatchObject([{ kind: 'cannot-launch', status: 'open' }]);
 });
 
-it('lets a read that takes both requests go first, when it has waited', () => {
-  const wanted = [
-    { source: 'cluster-autoscaler', requests: 2 },
-    { source: 'kubelets', requests: 1 },
-  ];
-  expect(sourcesToPostpone(wanted, ['kubelets'])).toEqual(['cluster-autoscaler']);
-  expect(sourcesToPostpone(wanted, ['cluster-autoscaler'])).toEqual(['kubelets']);
+it('keeps to three requests under a confined manifest, and still asks every namespace each hour', async () => {
+  const built = withoutStatus(aGroupFleet());
+  addDaemonSet(built, 'network', 'calico-node');
+  addDaemonSet(built, 'storage', 'csi-node');
+  confine(built, 'absent');
+  const [, ...later] = await sweepsOf(built.fleet, { podNamespaces: ['network', 'storage', 'absent'], length: 34 });
+  expect(new Set(later.map(({ length }) => length))).toEqual(new Set([3]));
+  for (const asked of later) expect(asked).toContain('network/daemonsets');
+  for (let start = 0; start + 4 <= later.length; start++) {
+    const inTurn = ['sandboxes', 'cluster-autoscaler', 'storage/daemonsets'];
+    expect(later.slice(start, start + 4).flat()).toEqual(expect.arrayContaining(inTurn));
+  }
+  const hourly = ['status', 'deployments', 'network/deployments', 'storage/deployments', 'absent/deployments'];
+  expect(later.flat()).toEqual(expect.arrayContaining(hourly));
+});
+
+it('keeps to three requests under an access policy, which refuses the pools', async () => {
+  const built = withoutStatus(aGroupFleet());
+  built.fail('kubernetes:shop', '403', { only: 'nodepools' });
+  const [, ...later] = await sweepsOf(built.fleet, { length: 17 });
+  expect(new Set(later.map((all) => all.filter((one) => one !== 'deployments').length))).toEqual(new Set([3]));
+  expect(later.flat()).toEqual(expect.arrayContaining(['discovery', 'sandboxes', 'cluster-autoscaler', 'status']));
+});
+
+it.each([
+  [2, [], ['a', 'b'], ['x', 'y']],
+  [2, ['x', 'y'], ['x', 'a'], ['b', 'y']],
+  [1, ['b', 'x', 'y'], ['b'], ['x', 'y', 'a']],
+  [1, ['x', 'y', 'a'], ['x'], ['a', 'b', 'y']],
+  [4, ['gone'], ['a', 'b', 'x'], ['y']],
+])('with %i requests and %j waiting, reads %j and leaves %j', (requests, waiting, chosen, postponed) => {
+  expect(takeTurns({ often: ['a', 'b'], hourly: ['x', 'y'] }, waiting, requests)).toEqual({ chosen, postponed });
 });
 
 describe('a cluster looks healthy', () => {

@@ -31,7 +31,7 @@ async function ask(open, pools = []) {
   const connect = connectFromLambda({ kubeconfigs: [], home: aws });
   const kube = openReader(await connect(eksClusterAt(server, { publicAccess: false }), aws), aws);
   const autoscalers = await listAutoscalers(kube);
-  const reads = autoscalerReads(pools, autoscalers, true);
+  const reads = Object.values(autoscalerReads(pools, autoscalers)).flat();
   return { autoscalers, ...(await readAutoscalerReports(kube, pools, autoscalers, { now, reads, watched: kube })) };
 }
 

@@ -11,7 +11,7 @@ import { attempt, type Reading, valueOrUndefined } from '../../model/reading.js'
 import { DAY_MS } from '../../model/time.js';
 
 /** Karpenter's chart has long put it there, so a manifest may name it although the settings do not. */
-const KARPENTER_NAMESPACE = 'karpenter';
+export const KARPENTER_NAMESPACE = 'karpenter';
 /** A deleted namespace refuses as a hidden one does, so what went out of sight is not waited for without end. */
 const NARROWED_MS = 7 * DAY_MS;
 
@@ -20,8 +20,10 @@ export interface AutoscalerSearch {
   toRemember: Pick<ClusterMemory, 'autoscalers' | 'confinement'>;
 }
 
-interface SearchCircumstances {
+export interface SearchCircumstances {
   now: number;
+  /** A first look, or the first sweep of another hour. */
+  isHourUp: boolean;
   /** Otherwise only the namespaces that the last search chose are read. */
   isSearch: boolean;
   memory: ClusterMemory;
@@ -33,19 +35,35 @@ const lacksKarpenter = (autoscalers: readonly Autoscaler[], provisioning: Readin
   provisioning.value.pools.some(({ autoMode }) => !autoMode) &&
   !autoscalers.some(({ product }) => product === 'karpenter');
 
+export const hearsClusterAutoscaler = async (kube: KubeReader): Promise<boolean> =>
+  Boolean(valueOrUndefined(await attempt('kubernetes:events', () => listGroupEvents(kube)))?.length);
+
+/** What can be told without a request: pools have come or gone, or the wait for what went out of sight is over. */
+const isOutdated = (
+  { hidden, narrowedAt }: Confinement,
+  items: Autoscaler[],
+  pools: Reading<Provisioning>,
+  now: number,
+) =>
+  now - (narrowedAt ?? now) >= NARROWED_MS ||
+  (pools.ok && lacksKarpenter(items, pools) !== (hidden?.product === 'karpenter'));
+
 export async function findAutoscalers(
   kube: KubeReader,
   provisioning: Promise<Reading<Provisioning>>,
   around: SearchCircumstances,
 ): Promise<AutoscalerSearch> {
-  const { now, isSearch, memory, settings } = around;
+  const { now, isHourUp, isSearch, memory, settings } = around;
   const list = (namespace?: string) => listAutoscalers(kube, namespace);
   const watched = memory.autoscalers?.namespaces ?? [];
   if (!isSearch) {
     const { items, confinedTo } = await listInEach(list, watched);
+    const { autoscalers: last, confinement } = memory;
     // After a new refusal, the manifest has changed.
-    if (confinedTo.length === watched.length)
-      return { autoscalers: items, toRemember: { autoscalers: memory.autoscalers, confinement: memory.confinement } };
+    const holds =
+      confinedTo.length === watched.length && !(confinement && isOutdated(confinement, items, await provisioning, now));
+    const autoscalers = last && isHourUp ? { ...last, searchedAt: now } : last;
+    if (holds) return { autoscalers: items, toRemember: { autoscalers, confinement } };
   }
 
   const named = [...podNamespacesOf(settings), ...watched];
@@ -77,6 +95,5 @@ async function confinementOf(
   if (lacksKarpenter(items, provisioning)) return { ...base, hidden: { product: 'karpenter', wasSeen } };
   if (items.length > 0) return base;
   if (wasSeen) return { ...base, hidden: { wasSeen } };
-  const events = valueOrUndefined(await attempt('kubernetes:events', () => listGroupEvents(kube)));
-  return events?.length ? { ...base, hidden: { product: 'cluster-autoscaler' } } : base;
+  return (await hearsClusterAutoscaler(kube)) ? { ...base, hidden: { product: 'cluster-autoscaler' } } : base;
 }

@@ -1,8 +1,6 @@
 import { type AwsSession, beforeDeadline, withinBudget } from '../../aws/session.js';
-import { autoscalerReads, readAutoscalerReports } from '../../kubernetes/autoscaler-reports.js';
 import { datingCrashLoops } from '../../kubernetes/crash-loops.js';
 import { listNodes } from '../../kubernetes/nodes.js';
-import { poolingEvents } from '../../kubernetes/pooled-events.js';
 import { readProvisioning } from '../../kubernetes/provisioning.js';
 import {
   closedReader,
@@ -14,7 +12,6 @@ import {
 import type { Connect } from '../../kubernetes/transport.js';
 import type { Autoscaler, AutoscalerReports } from '../../model/autoscaling.js';
 import { type Cluster, type ManagedGroup, minorOf } from '../../model/fleet.js';
-import { traitsOf } from '../../model/kinds.js';
 import type { ClusterMemory } from '../../model/memory.js';
 import type { KubeNode } from '../../model/nodes.js';
 import type { Provisioning } from '../../model/provisioning.js';
@@ -29,8 +26,10 @@ import {
 } from '../../model/reading.js';
 import { duration, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../model/time.js';
 import { type AutoscalerSearch, findAutoscalers } from './find-autoscalers.js';
-import { confinedAt, type DaemonView, readDaemonSets, readDaemons } from './read-daemons.js';
-import { isFirstLook, looksHealthy, sourcesToPostpone } from './take-turns.js';
+import type { DaemonView } from './read-daemons.js';
+import { readInTurns } from './read-in-turns.js';
+import { looksHealthy } from './take-turns.js';
+import { readDaemonSets } from './watch-daemon-sets.js';
 
 /** One cluster that answers slowly must leave time for the others. */
 export const CLUSTER_BUDGET_MS = 35 * SECOND_MS;
@@ -58,7 +57,10 @@ export interface ClusterView {
   daemons?: DaemonView;
   /** What was set aside from each list. */
   unreadable: Record<'nodes' | 'provisioning' | 'autoscalers' | 'daemonSets', UnreadableObject[]>;
-  toRemember: Pick<ClusterMemory, 'unreachable' | 'autoscalers' | 'confinement' | 'daemonSetsConfinedAt' | 'postponed'>;
+  toRemember: Pick<
+    ClusterMemory,
+    'unreachable' | 'autoscalers' | 'confinement' | 'needsSearch' | 'daemonWatch' | 'postponed'
+  >;
 }
 
 /** Reads end at `readUntil`. The reader that is returned, for the diagnosis, has the session's deadline. */
@@ -88,26 +90,34 @@ export async function readCluster(
     );
   }
 
-  const isSearch = askedAt - (memory.autoscalers?.searchedAt ?? -Infinity) >= AUTOSCALER_SEARCH_MS;
-  const around = { now: askedAt, memory, settings, isSearch };
-  const isThorough = isSearch || Object.values(memory.open).some((open) => traitsOf(open).subject === 'group');
+  const isHourUp = askedAt - (memory.autoscalers?.searchedAt ?? -Infinity) >= AUTOSCALER_SEARCH_MS;
+  const takesSpotChecks = memory.confinement !== undefined && looksHealthy(memory);
+  const isSearch = memory.needsSearch || (isHourUp && !takesSpotChecks);
+  const around = { now: askedAt, memory, settings, isHourUp, isSearch };
+  let askedDiscovery = false;
   let located: AutoscalerSearch['toRemember'] = { autoscalers: memory.autoscalers, confinement: memory.confinement };
   const readRest = async (kube: KubeReader) => {
-    const pools = attempt('kubernetes:nodepools', () => readProvisioning(settingAside(kube, unreadable.provisioning)));
+    const servesKarpenter = () => {
+      askedDiscovery = true;
+      return kube.servesKarpenter();
+    };
+    const pools = attempt('kubernetes:nodepools', () =>
+      readProvisioning(settingAside({ ...kube, servesKarpenter }, unreadable.provisioning)),
+    );
     const readAutoscalers = (circumstances: typeof around) =>
       attempt('kubernetes:deployments', async () => {
         const search = await findAutoscalers(settingAside(kube, unreadable.autoscalers), pools, circumstances);
         located = search.toRemember;
         return datingCrashLoops(kube, search.autoscalers, askedAt);
       });
-    const [version, provisioning, autoscalers, { daemonSets, isNarrower }] = await Promise.all([
+    const [version, provisioning, autoscalers, daemonSets] = await Promise.all([
       cluster.version ? undefined : attempt('kubernetes:version', () => kube.version()),
       pools,
       readAutoscalers(around),
       readDaemonSets(settingAside(kube, unreadable.daemonSets), around),
     ]);
     // Only a search learns what a manifest hides, and until then a hidden CNI would pass for one that has recovered.
-    const searched = isNarrower ? await readAutoscalers({ ...around, isSearch: true }) : autoscalers;
+    const searched = daemonSets.isNarrower ? await readAutoscalers({ ...around, isSearch: true }) : autoscalers;
     return [version, provisioning, searched, daemonSets] as const;
   };
   const opened = await attempt('kubernetes:nodes', async () => {
@@ -119,20 +129,11 @@ export async function readCluster(
     // A cluster that answered last time is asked everything at once. Any other gets one request to refuse.
     const early = memory.coverage.best === 'full' && memory.coverage.lostSweeps === 0 ? readRest(hurried) : undefined;
     const nodes = await listNodes(settingAside(hurried, unreadable.nodes));
-    const rest = await (early ?? readRest(hurried));
-    const provisioning = valueOrUndefined(rest[1]);
-    const pools = provisioning?.pools ?? [];
-    const autoscalers = valueOrUndefined(rest[2]) ?? [];
-    const wanted = autoscalerReads(pools, autoscalers, isThorough);
-    const beyondShare = sourcesToPostpone([...wanted, { source: 'kubelets', requests: 1 }], memory.postponed);
-    const postponed = looksHealthy(memory, provisioning) ? beyondShare : [];
-    const watched = isFirstLook(memory) && beyondShare.length > 0 ? poolingEvents(hurried) : hurried;
-    const reads = wanted.filter(({ source }) => !postponed.includes(source));
-    const [reports, daemons] = await Promise.all([
-      readAutoscalerReports(hurried, pools, autoscalers, { now: askedAt, reads, watched }),
-      readDaemons(hurried, rest[3], nodes, around, postponed.includes('kubelets') ? undefined : watched),
-    ]);
-    return { transport, nodes, rest, reports, daemons, postponed };
+    const [version, provisioning, autoscalers, daemonSets] = await (early ?? readRest(hurried));
+    const known = { provisioning: valueOrUndefined(provisioning), autoscalers: valueOrUndefined(autoscalers) ?? [] };
+    const first = { ...known, nodes, located, daemonSets, askedDiscovery };
+    const second = await readInTurns(hurried, first, around, unreadable.daemonSets);
+    return { transport, nodes, version, provisioning, autoscalers, ...second };
   });
   if (!opened.ok && isOutOfTime(opened)) {
     if (askedAt + budgetMs > readUntil) return without(opened, memory.unreachable);
@@ -145,8 +146,7 @@ export async function readCluster(
     return without(opened, opened.kind === 'unreachable' ? { failures, retryAt, reason: opened.reason } : undefined);
   }
 
-  const { transport, nodes, rest, reports, daemons, postponed } = opened.value;
-  const [version, provisioning, autoscalers] = rest;
+  const { transport, nodes, version, provisioning, autoscalers, reports, daemons, toRemember } = opened.value;
   const minor = minorOf(valueOrUndefined(version));
   return {
     cluster: minor === undefined ? cluster : { ...cluster, version: `1.${minor}` },
@@ -158,11 +158,6 @@ export async function readCluster(
     reports,
     daemons,
     unreadable,
-    toRemember: {
-      unreachable: undefined,
-      ...located,
-      daemonSetsConfinedAt: confinedAt(daemons.daemonSets, nodes, around),
-      postponed: postponed.length > 0 ? postponed : undefined,
-    },
+    toRemember: { unreachable: undefined, ...located, ...toRemember },
   };
 }

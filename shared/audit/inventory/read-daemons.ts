@@ -1,27 +1,14 @@
-// Whether Ready nodes run what they need. A healthy cluster costs two requests: its DaemonSets, and failed sandboxes.
-import { listInEach, listWhereAllowed } from '../../kubernetes/confinement.js';
-import { listDaemonSets } from '../../kubernetes/daemon-sets.js';
 import { listEvents, listWarnings } from '../../kubernetes/events.js';
 import { listPods } from '../../kubernetes/pods.js';
 import type { KubeReader } from '../../kubernetes/reader.js';
-import { deviceKindOf, isDraDriver, offers } from '../../model/devices.js';
 import { SANDBOX_FAILED } from '../../model/event-sources.js';
-import type { ClusterMemory } from '../../model/memory.js';
-import { isReady, type KubeNode } from '../../model/nodes.js';
-import {
-  type DaemonSet,
-  isPodOf,
-  type KubeEvent,
-  type Pod,
-  podNamespacesOf,
-  SYSTEM_NAMESPACE,
-} from '../../model/pods.js';
+import { instanceTypeOf, isReady, type KubeNode } from '../../model/nodes.js';
+import { type DaemonSet, isPodOf, type KubeEvent, type Pod, podNamespacesOf } from '../../model/pods.js';
 import { attempt, type Missing, type Reading, valueOrUndefined } from '../../model/reading.js';
-import { HOUR_MS } from '../../model/time.js';
 import { DEFAULT_GRACE_MS } from '../../roll-call/grace.js';
 import { unofferedDevicesOf } from '../../roll-call/missing-devices.js';
+import type { SearchCircumstances } from './find-autoscalers.js';
 
-const SEARCH_MS = HOUR_MS;
 /** Up to this size, one list of a namespace's pods serves all of its DaemonSets. */
 const FEW_NODES = 50;
 
@@ -37,54 +24,12 @@ export interface DaemonView {
   unscheduled?: Reading<KubeEvent[]>;
 }
 
-interface Circumstances {
-  now: number;
-  /** A scan, or the sweep that looks further once an hour. */
-  isSearch: boolean;
-  memory: ClusterMemory;
-  settings: { podNamespaces: readonly string[] };
-}
-
-/** Most clusters keep all that matters in kube-system, and are searched for more only now and then. */
-const watchesSystemOnly = ({ memory, now }: Circumstances) =>
-  now - (memory.daemonSetsConfinedAt ?? -Infinity) < SEARCH_MS && Object.keys(memory.unusable ?? {}).length === 0;
-
-/** `isNarrower`: a namespace was refused that the last search could read. */
-export async function readDaemonSets(kube: KubeReader, around: Circumstances) {
-  const { isSearch, memory, settings } = around;
-  const list = (namespace?: string) => listDaemonSets(kube, namespace);
-  const allowed = isSearch ? undefined : memory.confinement?.namespaces;
-  let isNarrower = false;
-  const daemonSets = await attempt('kubernetes:daemonsets', async () => {
-    if (watchesSystemOnly(around)) return list(SYSTEM_NAMESPACE);
-    const read = await (allowed ? listInEach(list, allowed) : listWhereAllowed(list, podNamespacesOf(settings)));
-    isNarrower = !isSearch && read.confinedTo?.length !== allowed?.length;
-    return read.items;
-  });
-  return { daemonSets, isNarrower };
-}
-
-/** When a search last found that only kube-system needs watching. */
-export function confinedAt(daemonSets: Reading<DaemonSet[]>, nodes: readonly KubeNode[], around: Circumstances) {
-  if (nodes.some(lackedAccelerator)) return undefined;
-  if (watchesSystemOnly(around) || !daemonSets.ok) return around.memory.daemonSetsConfinedAt;
-  const isElsewhere = (one: DaemonSet) => one.namespace !== SYSTEM_NAMESPACE && (one.role || isDraDriver(one));
-  return daemonSets.value.some(isElsewhere) ? undefined : around.now;
-}
-
-const instanceTypeOf = ({ labels }: KubeNode) => labels['node.kubernetes.io/instance-type'] ?? '';
-
-function lackedAccelerator(node: KubeNode): string | undefined {
-  const resource = deviceKindOf(instanceTypeOf(node))?.resource;
-  return resource && node.resources && !offers(node, resource) ? resource : undefined;
-}
-
 /** Follows up what the DaemonSets and the Nodes show. */
 export async function readDaemons(
   kube: KubeReader,
   daemonSets: Reading<DaemonSet[]>,
   nodes: readonly KubeNode[],
-  { now, memory, settings, isSearch }: Circumstances,
+  { now, memory, settings, isHourUp }: SearchCircumstances,
   /** For the failed sandboxes. Absent when it is not their turn. */
   watched: KubeReader | undefined,
 ): Promise<DaemonView> {
@@ -108,7 +53,7 @@ export async function readDaemons(
   const [ofPods, sandboxes, unscheduled] = await Promise.all([
     readPodsOf(needed, kube, nodes.length <= FEW_NODES, settings),
     watched && eventsOf(SANDBOX_FAILED, watched),
-    lacksDevice && (isSearch || remembered.has('device')) ? eventsOf('FailedScheduling') : undefined,
+    lacksDevice && (isHourUp || remembered.has('device')) ? eventsOf('FailedScheduling') : undefined,
   ]);
   return { daemonSets, ...ofPods, sandboxes, unscheduled };
 }
@@ -117,7 +62,7 @@ async function readPodsOf(
   daemonSets: readonly DaemonSet[],
   kube: KubeReader,
   isSmall: boolean,
-  settings: Circumstances['settings'],
+  settings: SearchCircumstances['settings'],
 ): Promise<Pick<DaemonView, 'pods' | 'warnings' | 'unreadPods'>> {
   const view = { pods: [] as Pod[], warnings: [] as KubeEvent[], unreadPods: [] as Missing[] };
   for (const namespace of new Set(daemonSets.map((one) => one.namespace))) {
