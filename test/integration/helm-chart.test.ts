@@ -3,8 +3,11 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
+import { spotChecksOf } from '../../shared/audit/inventory/spot-checks.js';
 import { rbacManifest, rbacObjects } from '../../shared/kubernetes/rbac.js';
+import { openReader } from '../../shared/kubernetes/reader.js';
 import { KUBERNETES_GROUP } from '../../shared/model/names.js';
+import { aSession } from '../kubernetes/fakes.js';
 import { aDefinition } from './support/api-server.js';
 import { tokenFor } from './support/authenticator.js';
 import { addEksCluster } from './support/eks-cluster.js';
@@ -70,7 +73,8 @@ describe('installed', async () => {
   const principalArn = `arn:aws:iam::${account.id}:role/RollcallMember`;
   const keys = await testbed.assume(principalArn, 'audit');
 
-  const statusOf = async (path) => (await server.call('GET', path, { token: tokenFor('shop', REGION, keys) })).status;
+  const get = (path) => server.call('GET', path, { token: tokenFor('shop', REGION, keys) });
+  const statusOf = async (path) => (await get(path)).status;
   const deploymentsIn = (namespace) => `/apis/apps/v1/namespaces/${namespace}/deployments`;
   async function send(method, path, body) {
     const answer = await server.call(method, path, { body });
@@ -88,6 +92,13 @@ describe('installed', async () => {
     const { coverage, findings } = JSON.parse(stdout);
     return { ...coverage[0], findings };
   }
+  /** The spot checks that differ from a search which could read only kube-system. */
+  async function changes() {
+    const namespaces = ['kube-system'];
+    const searched = { autoscalers: { namespaces, searchedAt: 0 }, confinement: { namespaces } };
+    const checks = spotChecksOf(openReader(get, aSession({})), searched, [], { podNamespaces: ['scaling'] });
+    return (await Promise.all([...checks].map(async ([name, check]) => ((await check()) ? name : [])))).flat();
+  }
   const install = (values, ...args) =>
     helm(lifetime, server, 'upgrade', '--install', 'rollcall', CHART, '-n', 'kube-system', ...setting(values), ...args);
 
@@ -104,6 +115,7 @@ describe('installed', async () => {
     await send('PUT', '/apis/apps/v1/namespaces/kube-system/daemonsets/aws-node/status', { ...cni, status: running });
     // A cluster that was onboarded with kubectl, and now moves to the chart.
     await server.apply(rbacManifest());
+    await until('the wide rights', async () => (await changes()).includes('deployments'));
     await install({}, '--take-ownership', '--force-conflicts');
     await until('the narrower rights', async () => (await statusOf('/apis/apps/v1/deployments')) === 403);
   });
@@ -114,6 +126,7 @@ describe('installed', async () => {
     const row = await scan('--pod-namespace', 'absent');
     expect(row).toMatchObject({ status: 'full', matched: 1, confinedTo: ['kube-system'], findings: [] });
     expect(row).not.toHaveProperty('undetectable');
+    expect(await changes()).toEqual([]);
   });
 
   describe('beside a Karpenter that is down', () => {
@@ -147,6 +160,7 @@ describe('installed', async () => {
       const row = await scan('--pod-namespace', 'scaling');
       expect(row).toMatchObject({ confinedTo: ['kube-system', 'scaling'], findings: [{ kind: 'cannot-launch' }] });
       expect(JSON.stringify(row.findings)).toContain('scaling/karpenter');
+      expect(await changes()).toEqual(['deployments in scaling']);
       expect(row).not.toHaveProperty('undetectable');
     });
   });
