@@ -1,5 +1,6 @@
 import type { AlertSubject } from '../model/alert.js';
 import type { CoverageGap } from '../model/coverage.js';
+import { firstSeenOf } from '../model/failure-start.js';
 import { isFirm } from '../model/finding.js';
 import { KIND_TRAITS, type KindTraits } from '../model/kinds.js';
 import type { ListedFinding } from '../model/listed-finding.js';
@@ -29,6 +30,7 @@ export function subjectOf(source: ListedFinding | CoverageGap): AlertSubject {
     cause: first && { rule: first.rule, confidence: first.confidence, signature: first.signature },
     predicted: source.predicted,
     since: source.failingSince,
+    firstSeen: firstSeenOf(source),
     ...ending,
   };
 }

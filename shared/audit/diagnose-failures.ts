@@ -11,6 +11,7 @@ import { openEvidence } from '../evidence/gather.js';
 import { type Finding, KINDS } from '../model/finding.js';
 import { traitsOf } from '../model/kinds.js';
 import { attempt, attemptSync, valueOrUndefined } from '../model/reading.js';
+import { UNREAD } from '../model/unknowns.js';
 import { amendFailure, amendRollCall } from '../roll-call/corrections.js';
 import { hasConfirmedFailure } from '../roll-call/failures.js';
 import type { SweepContext } from './context.js';
@@ -128,14 +129,14 @@ async function withHistory(
   trails: Trails,
   context: SweepContext,
 ): Promise<Diagnosis> {
-  const changed = await attempt('what changed', () => whatChanged(request, learned, trails));
+  const changed = await attempt(UNREAD.changeStep, () => whatChanged(request, learned, trails));
   const diagnosis = changed.ok
     ? {
         ...learned.diagnosis,
         changes: changed.value.changes,
         unchecked: mergeUnchecked([...learned.diagnosis.unchecked, ...changed.value.unchecked]),
       }
-    : failedDiagnosis(changed, learned.diagnosis);
+    : failedDiagnosis({ ...changed, call: UNREAD.changeStep }, learned.diagnosis);
   const revised = await attempt(DIAGNOSIS, () => conclude(request, diagnosis, context));
   return revised.ok ? revised.value : failedDiagnosis(revised, diagnosis);
 }

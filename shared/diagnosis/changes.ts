@@ -55,6 +55,13 @@ export function updatesOf({ name, version, eks }: Cluster, { managed }: Group): 
   ].filter((update) => update !== false);
 }
 
+/** An update that an earlier sweep saw may be the cause, so it is kept, as one that is over. */
+export function withEarlierUpdates(current: readonly string[], earlier: readonly string[]): string[] {
+  const over = (update: string) => update.replace(' is being ', ' was being ');
+  const going = new Set(current.map(over));
+  return [...new Set(earlier.map(over).filter((update) => !going.has(update))), ...current];
+}
+
 /** The writes that touched one of the resources, or the cluster's access and settings. Newest first. */
 export function changeEvents(
   events: readonly TrailEvent[],

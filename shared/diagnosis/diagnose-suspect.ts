@@ -5,8 +5,9 @@ import { readUserDataOnce } from '../evidence/user-data.js';
 import type { Cause } from '../model/finding.js';
 import type { Instance } from '../model/fleet.js';
 import { traitsOf } from '../model/kinds.js';
-import { attempt } from '../model/reading.js';
+import { attempt, valueOrUndefined } from '../model/reading.js';
 import { MINUTE_MS } from '../model/time.js';
+import { UNREAD } from '../model/unknowns.js';
 import { RULES } from '../rules/registry.js';
 import { withVersionMisfits } from './component-versions.js';
 import { type Diagnosis, noDiagnosis } from './diagnosis.js';
@@ -19,6 +20,7 @@ import { timelineOf } from './timeline.js';
 const TRAIL_DELAY_MS = 15 * MINUTE_MS;
 /** Read for the timeline and the stages, whatever the rules need. */
 const BOOT_EVIDENCE: readonly EvidenceKey[] = ['trail', 'console', 'controlPlaneLog'];
+const TOO_MANY_CALLS = 'The instance made more calls than Rollcall reads.';
 
 export interface SuspectDiagnosis extends Diagnosis {
   /** CloudTrail may yet have more to say. */
@@ -53,6 +55,7 @@ export async function diagnoseSuspect(
   }
 
   const { checked, unchecked } = judgement;
+  const isCutShort = trail?.ok && valueOrUndefined(await evidence.read('trailIsWhole')) === false;
   const causes = withVersionMisfits(judgement.causes, suspect, readings);
   return {
     ...noDiagnosis(),
@@ -61,6 +64,7 @@ export async function diagnoseSuspect(
     unchecked: mergeUnchecked([
       ...unchecked,
       ...(trail?.ok === false ? [{ call: trail.call, reason: trail.reason, rules: [] }] : []),
+      ...(isCutShort ? [{ call: UNREAD.someCalls, reason: TOO_MANY_CALLS, rules: [] }] : []),
     ]),
     boots: instance ? [{ instance: instance.id, stages: stagesOf(suspect, readings, causes) }] : [],
     timeline: timelineOf(suspect, readings),

@@ -1,8 +1,9 @@
 import { isFinishedLine } from '../analysis/console/finished.js';
 import type { Readings } from '../evidence/evidence.js';
+import { consistentStages } from '../model/boot-stages.js';
 import { type Cause, isFirm, STAGES, type Stage, type StageResult } from '../model/finding.js';
 import { traitsOf } from '../model/kinds.js';
-import { isReady } from '../model/nodes.js';
+import { hasBeenSilent, isReady, type KubeNode, readyCondition, showsNeverReady } from '../model/nodes.js';
 import { valueOrUndefined } from '../model/reading.js';
 import { hasPart, type InstanceSuspect, type Suspect } from '../model/suspect.js';
 import { apiProofOf } from './progress.js';
@@ -12,16 +13,22 @@ export function stagesOf(suspect: Suspect, readings: Readings, causes: readonly 
   if (!hasPart(suspect, 'instance')) return [];
   const proofs = proofsOf(suspect, readings);
   const cause = causes.find(isFirm);
-  const hadNode = !traitsOf(suspect).duringBoot;
-  const failed: Stage | undefined = cause?.stage ?? (hadNode ? 'ready' : undefined);
-  const failedAt = failed ? STAGES.indexOf(failed) : Infinity;
-
-  return STAGES.map((stage, at): StageResult => {
-    if (at === failedAt) return { stage, status: 'failed', detail: cause?.summary };
-    if (proofs[stage]) return { stage, status: 'passed', detail: proofs[stage] };
-    if (at < failedAt && STAGES.slice(at).some((later) => proofs[later])) return { stage, status: 'passed' };
-    return { stage, status: at > failedAt || stage === 'ready' ? 'not-reached' : 'unknown' };
+  const { duringBoot, hasNode } = traitsOf(suspect);
+  // A machine that has a Node got through the earlier stages, whichever of them its cause lies in.
+  const failed = duringBoot ? cause?.stage : hasNode && !proofs.ready && 'ready';
+  const judged = STAGES.map((stage): StageResult => {
+    const proof = proofs[stage];
+    if (stage === failed) return { stage, status: 'failed', detail: cause?.summary };
+    return proof ? { stage, status: 'passed', detail: proof } : { stage, status: 'unknown' };
   });
+  return consistentStages(suspect.kind, judged);
+}
+
+function readyProofOf(node: KubeNode): string | false {
+  if (isReady(node)) return 'The Node is Ready';
+  // A kubelet that went silent and came back has changed the condition too, and may never have been Ready.
+  const isBackFromSilence = readyCondition(node)?.status === 'False' && hasBeenSilent(node);
+  return !showsNeverReady(node) && !isBackFromSilence && 'Its Ready condition changed only after the boot';
 }
 
 function proofsOf(suspect: InstanceSuspect, readings: Readings): Partial<Record<Stage, string | false>> {
@@ -43,6 +50,6 @@ function proofsOf(suspect: InstanceSuspect, readings: Readings): Partial<Record<
     'aws-calls': succeeded('ec2:DescribeInstances') && 'Its DescribeInstances call succeeded',
     'api-path': apiProofOf(suspect, readings)?.text,
     authenticate: node ? `Registered as ${node.name}` : !duringBoot && !hasNode && 'It had a Node',
-    ready: node && isReady(node) && 'The Node is Ready',
+    ready: node && readyProofOf(node),
   };
 }

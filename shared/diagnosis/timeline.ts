@@ -1,5 +1,5 @@
 import type { Readings } from '../evidence/evidence.js';
-import type { TimelineEntry } from '../model/finding.js';
+import { MAX_TIMELINE_ENTRIES, type TimelineEntry } from '../model/finding.js';
 import { isGone } from '../model/fleet.js';
 import type { LaunchFault } from '../model/launch-fault.js';
 import type { TrailEvent } from '../model/machine.js';
@@ -9,7 +9,6 @@ import type { Suspect } from '../model/suspect.js';
 import { iso } from '../model/time.js';
 import { badConditions } from '../roll-call/node-health.js';
 
-export const MAX_TIMELINE_ENTRIES = 60;
 const MAX_LINES_PER_SOURCE = 6;
 
 const BOOT_CALLS = /:(DescribeInstances|DescribeCluster|GetCallerIdentity)$/;

@@ -1,14 +1,22 @@
 import type { Lookup, TrailReader } from '../aws/cloudtrail.js';
 import type { EvidenceCache } from '../evidence/gather.js';
-import type { Cause, Changes, Unchecked } from '../model/finding.js';
+import type { Cause, Changes, Finding, Unchecked } from '../model/finding.js';
 import { traitsOf } from '../model/kinds.js';
 import type { TrailEvent } from '../model/machine.js';
 import { attempt, valueOrUndefined } from '../model/reading.js';
 import { SCALING_GROUP_TAG } from '../model/tags.js';
 import { DAY_MS, MINUTE_MS } from '../model/time.js';
+import { isDiagnosed, UNREAD } from '../model/unknowns.js';
 import { type DetectedFailure, failingSince } from '../roll-call/failures.js';
 import { groupKey } from '../roll-call/membership.js';
-import { baselinesOf, changeEvents, differencesOf, mergeChangeEvents, updatesOf } from './changes.js';
+import {
+  baselinesOf,
+  changeEvents,
+  differencesOf,
+  mergeChangeEvents,
+  updatesOf,
+  withEarlierUpdates,
+} from './changes.js';
 import type { DiagnosisRequest, Learned } from './diagnose-failure.js';
 
 /** By then, CloudTrail has all that came before the first failure. */
@@ -41,11 +49,12 @@ export async function whatChanged(
     baseline: baseline?.launchedAt ? { instance: baseline.id, launchedAt: baseline.launchedAt } : undefined,
     differences: baseline ? differencesOf(baseline, samples) : [],
     events: open?.changes.events ?? [],
-    updates: [...new Set([...(open?.changes.updates ?? []), ...updatesOf(cluster, failure.group)])],
+    updates: withEarlierUpdates(updatesOf(cluster, failure.group), open?.changes.updates ?? []),
   };
-  const lookedBefore =
-    memory.attempts > ATTEMPTS_WITH_LOOKUPS && !open?.unchecked.some(({ call }) => call === CHANGES_CALL);
-  if (!traitsOf(failure).costsCapacity || lookedBefore) return { changes, unchecked: [] };
+  if (!traitsOf(failure).costsCapacity) return { changes, unchecked: [] };
+  // What the earlier look-ups left unread is still unread.
+  if (open && memory.attempts > ATTEMPTS_WITH_LOOKUPS && hasLooked(open))
+    return { changes, unchecked: open.unchecked.filter(({ call }) => call === UNREAD.someChanges) };
 
   const since = open ? Date.parse(open.failingSince) : failingSince(failure, rollCall);
   const range = { from: since - DAY_MS, to: Math.min(since + AFTERMATH_MS, rollCall.roll.now) };
@@ -53,12 +62,13 @@ export async function whatChanged(
   const events: TrailEvent[] = [];
   const unchecked: Unchecked[] = [];
   const look = async (trail: TrailReader, lookup: Pick<Lookup, 'by' | 'value'>) => {
-    const reading = await attempt(CHANGES_CALL, () => trail.lookup({ ...lookup, ...range }));
+    const reading = await attempt(UNREAD.changes, () => trail.lookup({ ...lookup, ...range }));
     if (reading.ok) events.push(...reading.value.events);
-    else unchecked.push({ call: CHANGES_CALL, reason: reading.reason, rules: [] });
+    else unchecked.push({ call: UNREAD.changes, reason: reading.reason, rules: [] });
     return valueOrUndefined(reading)?.complete;
   };
 
+  let whole = true;
   // In a quiet account one page holds the day's writes. In a busy one, each resource takes a look-up of its own.
   if ((await look(trails.regional, { by: 'ReadOnly', value: 'false' })) === false) {
     const byName = EKS_WRITES.map((value) => ({ by: 'EventName' as const, value }));
@@ -67,18 +77,19 @@ export async function whatChanged(
       value,
     }));
     const aimed = [...byResource.slice(0, 3), ...(cluster.eks ? byName : []), ...byResource.slice(3)];
-    let whole = aimed.length <= MAX_AIMED_LOOKUPS;
+    whole = aimed.length <= MAX_AIMED_LOOKUPS;
     for (const lookup of aimed.slice(0, MAX_AIMED_LOOKUPS))
       whole = (await look(trails.regional, lookup)) === true && whole;
-    if (!whole)
-      unchecked.push({
-        call: PARTIAL_CALL,
-        reason: 'The account has too many CloudTrail write events to read the whole day.',
-        rules: [],
-      });
   }
   const [role] = roles;
-  if (trails.global && role) await look(trails.global, { by: 'ResourceName', value: role });
+  if (trails.global && role)
+    whole = (await look(trails.global, { by: 'ResourceName', value: role })) !== false && whole;
+  if (!whole)
+    unchecked.push({
+      call: UNREAD.someChanges,
+      reason: 'The account has too many CloudTrail write events to read the whole day.',
+      rules: [],
+    });
 
   changes.events = mergeChangeEvents([
     ...changes.events,
@@ -87,8 +98,8 @@ export async function whatChanged(
   return { changes, unchecked };
 }
 
-const CHANGES_CALL = 'cloudtrail:LookupEvents (what changed)';
-const PARTIAL_CALL = 'cloudtrail:LookupEvents (all changes)';
+const hasLooked = (open: Finding) =>
+  isDiagnosed(open) && !open.unchecked.some(({ call }) => call === UNREAD.changes || call === UNREAD.changeStep);
 
 /** The likeliest first: what the causes name, then what the instances were launched with. */
 async function resourcesOf(

@@ -1,7 +1,8 @@
+import type { LookupResult } from '../aws/cloudtrail.js';
 import { describeImages } from '../aws/images.js';
 import { CallError } from '../model/errors.js';
 import type { Image, TrailEvent } from '../model/machine.js';
-import type { SuspectPart } from '../model/suspect.js';
+import type { InstanceSuspect, SuspectPart } from '../model/suspect.js';
 import { MINUTE_MS } from '../model/time.js';
 import { readEachOnce } from './batch.js';
 import type { Collectors, EvidenceSources } from './collector.js';
@@ -15,18 +16,20 @@ const FIRST_MINUTES_MS = 3 * MINUTE_MS;
 export interface MachineEvidence {
   /** Calls made with the instance's own credentials since the failure began, oldest first. Silence proves nothing. */
   trail: TrailEvent[];
+  /** False when it made more calls than were read. */
+  trailIsWhole: boolean;
   /** `null` when the AMI is deregistered or no longer shared. */
   image: Image | null;
 }
 
 export const MACHINE_EVIDENCE_OF = {
   trail: 'instance',
+  trailIsWhole: 'instance',
   image: 'spec',
 } as const satisfies Record<keyof MachineEvidence, SuspectPart>;
 
-export const machineCollectors: Collectors<MachineEvidence> = {
-  async trail(suspect, sources) {
-    const { trail } = sources;
+const readOwnCalls = (suspect: InstanceSuspect, { trail, once }: EvidenceSources): Promise<LookupResult> =>
+  once(`calls of ${suspect.instance.id} since ${suspect.since}`, async () => {
     const { id, launchedAt } = suspect.instance;
     const lookup = {
       by: 'Username',
@@ -34,19 +37,25 @@ export const machineCollectors: Collectors<MachineEvidence> = {
       from: Math.max(launchedAt - MINUTE_MS, suspect.since - LEAD_MS),
     } as const;
     const latest = await trail.lookup(lookup);
-    let { events } = latest;
+    if (latest.complete || trail.left() <= 0) return latest;
     // Newest come first, and a kubelet that keeps retrying buries the calls made at boot.
-    const oldestAt = events[0]?.at ?? Infinity;
-    if (!latest.complete && trail.left() > 0) {
-      const first = await trail.lookup({
-        ...lookup,
-        to: Math.min(suspect.since + FIRST_MINUTES_MS, oldestAt, suspect.now),
-      });
-      events = [...first.events.filter(({ at }) => at < oldestAt), ...events];
-    }
+    const oldestAt = latest.events[0]?.at ?? Infinity;
+    const to = Math.min(suspect.since + FIRST_MINUTES_MS, oldestAt, suspect.now);
+    const first = await trail.lookup({ ...lookup, to });
+    return {
+      events: [...first.events.filter(({ at }) => at < oldestAt), ...latest.events],
+      complete: first.complete && to === oldestAt,
+    };
+  });
+
+export const machineCollectors: Collectors<MachineEvidence> = {
+  async trail(suspect, sources) {
+    const { events } = await readOwnCalls(suspect, sources);
     const own = events.filter(({ caller }) => !LOOK_ALIKE.test(caller));
     return maskCalls(own, suspect, sources);
   },
+
+  trailIsWhole: async (suspect, sources) => (await readOwnCalls(suspect, sources)).complete,
 
   async image({ spec, instance }, sources) {
     if (!spec.imageId && !instance)

@@ -12,7 +12,13 @@ import {
 import { traitsOf } from '../model/kinds.js';
 import type { OpenMemory } from '../model/memory.js';
 import { HOUR_MS, iso } from '../model/time.js';
-import { type DetectedFailure, earliestOnset, failingSince, type RollCallResult } from '../roll-call/failures.js';
+import {
+  type DetectedFailure,
+  earliestOnset,
+  failingSince,
+  isStartUnknown,
+  type RollCallResult,
+} from '../roll-call/failures.js';
 import { describeInstance } from '../roll-call/launch-settings.js';
 import { impactOf } from './census.js';
 import { tallyInstances } from './instance-tally.js';
@@ -76,6 +82,7 @@ export function openOrUpdate(
     firstSeenAt: before?.firstSeenAt ?? at,
     openedAt: open?.openedAt ?? at,
     failingSince: open?.failingSince ?? iso(since),
+    startUnknown: open ? open.startUnknown : isStartUnknown(failure, rollCall) || undefined,
     updatedAt: at,
     preexisting: open?.preexisting ?? isOld(failure, rollCall, firstSweep),
     // A failure with no onset of its own is older than now only if an earlier sweep saw it.

@@ -43,15 +43,17 @@ export const subjectSchema = z.object({
   amiNames: z.record(z.string(), z.string()).optional(),
   setApartBy: setApartBySchema.optional(),
   predicted: predictionSchema.optional(),
-  /** When the failure began. */
+  /** When the failure began. With `firstSeen`, it is only a bound. */
   since: time,
+  /** When Rollcall first saw a failure whose start is not known. */
+  firstSeen: time.optional(),
   resolvedAt: time.optional(),
   resolution: z.enum([...RESOLUTIONS, 'restored', 'removed']).optional(),
 });
 
 /** A group whose next node will fail. Its `summary` is its first cause's, and `since` is when it was first predicted. */
 const riskSubjectSchema = subjectSchema
-  .omit({ impact: true, setApartBy: true, predicted: true, resolvedAt: true, resolution: true })
+  .omit({ impact: true, setApartBy: true, predicted: true, firstSeen: true, resolvedAt: true, resolution: true })
   .extend({
     kind: z.literal(RISK_KIND),
     cluster: z.string(),

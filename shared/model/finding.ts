@@ -29,6 +29,7 @@ export type Resolution = (typeof RESOLUTIONS)[number];
 
 /** A finding lists at most this many instances; `instanceCount` says how many there are. */
 export const MAX_LISTED_INSTANCES = 200;
+export const MAX_TIMELINE_ENTRIES = 60;
 
 const time = z.iso.datetime();
 
@@ -202,6 +203,8 @@ export const findingSchema = z.object({
   openedAt: time,
   /** When this episode's failure began: the first launch, or the condition's start. */
   failingSince: time,
+  /** Nothing records when it began, so `failingSince` is only a bound. */
+  startUnknown: z.literal(true).optional(),
   updatedAt: time,
   resolvedAt: time.optional(),
   resolution: z.enum(RESOLUTIONS).optional(),

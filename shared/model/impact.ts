@@ -2,6 +2,12 @@ import { count } from '../text/words.js';
 import type { Finding } from './finding.js';
 import { traitsOf } from './kinds.js';
 
+/** A finding that has ended keeps its last impact, which is no longer so. */
+export function findingImpactText(finding: Pick<Finding, 'kind' | 'impact' | 'status'>): string | undefined {
+  const text = impactText(finding);
+  return text && finding.status === 'resolved' ? `before it ended, ${text}` : text;
+}
+
 /** "9 of 12 joined", for every message and view. Undefined where the finding costs the group nothing. */
 export function impactText({ kind, impact }: Pick<Finding, 'kind' | 'impact'>): string | undefined {
   const { joined, expected, others = 0 } = impact;

@@ -1,4 +1,4 @@
-import type { Cause } from './finding.js';
+import type { Cause, SetApartBy } from './finding.js';
 import type { Instance } from './fleet.js';
 
 /** What failing machines are compared by. Where several set the same machines apart, the earliest is named. */
@@ -48,3 +48,18 @@ export const whereOf = ({ trait, value }: Pick<Contrast, 'trait' | 'value'>): st
 /** "5 of 5 in eu-west-1c, 0 of 10 elsewhere". */
 export const countsOf = (contrast: Contrast): string =>
   `${contrast.failedIds.length} of ${contrast.count} ${whereOf(contrast)}, ${contrast.failedElsewhere} of ${contrast.countElsewhere} ${PLACES[contrast.trait][1]}`;
+
+const SHARED_TRAITS: [keyof SetApartBy, words: string][] = [
+  ['amiName', 'use AMI'],
+  ['zoneId', 'are in zone'],
+  ['instanceFamily', 'are of instance family'],
+  ['kernel', 'run kernel'],
+  ['cluster', 'are in several groups of cluster'],
+];
+
+/** A sentence for each trait that sets the failing machines apart. */
+export const setApartTexts = (traitValue: (name: keyof SetApartBy) => string | undefined): string[] =>
+  SHARED_TRAITS.flatMap(([name, words]) => {
+    const value = traitValue(name);
+    return value ? `The failing machines ${words} ${value}.` : [];
+  });

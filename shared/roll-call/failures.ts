@@ -207,6 +207,16 @@ export const failingSince = (failure: DetectedFailure, rollCall: RollCallResult)
     ? earliestOnset(failure, rollCall)
     : failure.instances.reduce((at, instance) => Math.min(at, missedAt(instance, rollCall) ?? at), rollCall.roll.now);
 
+/** Whether `failingSince` is only a bound, because nothing records when the failure began. */
+export function isStartUnknown(failure: DetectedFailure, rollCall: RollCallResult): boolean {
+  const since = failingSince(failure, rollCall);
+  const isBound = ({ id }: Instance) => {
+    const status = rollCall.statuses.get(id);
+    return status?.is === 'failing' && status.undated && status.since === since;
+  };
+  return !traitsOf(failure).hasOnset || since === rollCall.roll.now || failure.instances.some(isBound);
+}
+
 /** The earliest that the failure as a whole can have begun. */
 export function earliestOnset(failure: DetectedFailure, rollCall: RollCallResult): number {
   return [

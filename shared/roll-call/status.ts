@@ -24,7 +24,8 @@ export type InstanceStatus =
   | { is: 'unverified' }
   /** Overdue without the Node list. It takes a diagnosis to tell. */
   | { is: 'doubtful'; since: number }
-  | { is: 'failing'; kind: Kind; since: number };
+  /** `undated`: nothing records when it began, so `since` is only a bound. */
+  | { is: 'failing'; kind: Kind; since: number; undated?: true };
 
 /** What was asked about an instance that the first look would report. A field is absent where the call failed. */
 export interface Recheck {
@@ -86,7 +87,9 @@ function healthOf(node: KubeNode, roll: Roll): InstanceStatus {
   // Pressure comes and goes with evictions: it has to last.
   const since = Math.min(...badConditions(node).map((condition) => condition.since));
   if (since + DEFAULT_GRACE_MS <= roll.now) return { is: 'failing', kind: 'degraded', since };
-  if (skewOf(node, roll.cluster.version)) return { is: 'failing', kind: 'degraded', since: node.createdAt };
+  // Skew mostly begins with an upgrade of the control plane, whose time is not read.
+  if (skewOf(node, roll.cluster.version))
+    return { is: 'failing', kind: 'degraded', since: node.createdAt, undated: true };
   return since === Infinity ? PRESENT : { is: 'waiting', until: since + DEFAULT_GRACE_MS };
 }
 

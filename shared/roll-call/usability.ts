@@ -26,6 +26,9 @@ const CLEAR_FOR_MS = 2 * MINUTE_MS;
 const isReported = ({ id }: Instance, { memory }: Roll) =>
   Object.values(memory.open).some(({ kind, instanceIds }) => kind === 'not-usable' && instanceIds.includes(id));
 
+const readySinceOf = (instance: Instance, node: KubeNode) =>
+  Math.max(readyCondition(node)?.since ?? 0, node.createdAt, instance.launchedAt);
+
 function onsetOf(blocker: Blocker, instance: Instance, node: KubeNode, roll: Roll): number {
   const { memory, now } = roll;
   const remembered = memory.unusable?.[instance.id];
@@ -33,11 +36,17 @@ function onsetOf(blocker: Blocker, instance: Instance, node: KubeNode, roll: Rol
     remembered?.types.includes(blocker.type) || (blocker.type !== 'drain' && remembered?.types[0] !== 'drain');
   const seenSince = isSame ? remembered?.since : undefined;
   if (blocker.type === 'drain') return blocker.since ?? seenSince ?? now;
-  const readySince = Math.max(readyCondition(node)?.since ?? 0, node.createdAt, instance.launchedAt);
+  const readySince = readySinceOf(instance, node);
   // What has no date began after the last sweep that saw the node without it. A scan has no such sweep.
   const wasUsable = memory.unusable !== undefined && roll.joinedBefore.has(instance.id);
   const since = blocker.since ?? (wasUsable && now - readySince > PATIENCE_MS[blocker.type] ? now : readySince);
   return Math.max(readySince, Math.min(since, seenSince ?? Infinity));
+}
+
+/** Whether its onset is a fact: it has a date, can only date from the Node's start, or the sweeps saw it from then on. */
+function isDated(blocker: Blocker, isSinceReady: boolean, { memory }: Roll): boolean {
+  if (blocker.since !== undefined || blocker.type === 'claim') return true;
+  return isSinceReady && (memory.unusable !== undefined || (blocker.type === 'taint' && !blocker.putBack));
 }
 
 function timed(instance: Instance, node: KubeNode, roll: Roll) {
@@ -57,8 +66,12 @@ const isUnread = ({ types, withoutPools }: UnusableMemory, { blockerSources }: R
 /** Undefined for a Ready Node that takes pods, or is in an ordinary drain. */
 export function usabilityOf(instance: Instance, node: KubeNode, roll: Roll): InstanceStatus | undefined {
   const blockers = timed(instance, node, roll);
-  const due = blockers.filter(({ dueAt }) => dueAt <= roll.now);
-  if (due.length > 0) return { is: 'failing', kind: 'not-usable', since: Math.min(...due.map(({ since }) => since)) };
+  const [first] = blockers.filter(({ dueAt }) => dueAt <= roll.now).sort((a, b) => a.since - b.since);
+  if (first) {
+    const { blocker, since } = first;
+    const dated = isDated(blocker, since === readySinceOf(instance, node), roll);
+    return { is: 'failing', kind: 'not-usable', since, ...(!dated && { undated: true }) };
+  }
 
   const remembered = roll.memory.unusable?.[instance.id];
   const reported = remembered !== undefined && isReported(instance, roll);

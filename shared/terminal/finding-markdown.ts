@@ -1,9 +1,12 @@
-import { type Cause, type Finding, isFirm, RESOLUTION_TEXTS, STAGE_TITLES } from '../model/finding.js';
+import { bootStepsOf, bootStepText } from '../model/boot-stages.js';
+import { firstSeenOf } from '../model/failure-start.js';
+import { type Cause, type Finding, isFirm, RESOLUTION_TEXTS } from '../model/finding.js';
 import { accountLabel } from '../model/fleet.js';
 import { graceText } from '../model/grace.js';
-import { impactText } from '../model/impact.js';
+import { findingImpactText } from '../model/impact.js';
 import { nextStepOf } from '../model/next-step.js';
 import { duration } from '../model/time.js';
+import { changeNotes, noCauseText, sampleText, timelineNotes } from '../model/unknowns.js';
 import { amiLabel } from '../text/ami.js';
 import { stepsOf } from '../text/fix.js';
 import {
@@ -15,8 +18,7 @@ import {
   markdownTable,
   markdownText,
 } from '../text/markdown.js';
-import { count } from '../text/words.js';
-import { changeTexts, notCheckedInFull, stageText } from './finding.js';
+import { changeTexts, notCheckedInFull } from './finding.js';
 
 const MAX_LISTED_INSTANCES = 20;
 
@@ -32,15 +34,15 @@ export function findingMarkdown(finding: Finding, notes: readonly LabelledFact[]
     factList([...factsOf(finding), ...notes]),
     !causes.some(isFirm) && unknownCause(finding),
     ...causes.map((cause, i) => causeSection(cause, isFirm(cause) ? (i === 0 ? 'Cause' : 'Also') : 'Possibly')),
-    markdownSection('What changed', markdownList(changeTexts(finding))),
+    markdownSection('What changed', markdownList([...changeTexts(finding), ...changeNotes(finding)])),
     instancesSection(finding),
     boot &&
       markdownSection(
         `Boot of ${boot.instance}`,
-        markdownTable(boot.stages, [
-          { title: 'Stage', text: ({ stage }) => STAGE_TITLES[stage] },
+        markdownTable(bootStepsOf(finding.kind, boot.stages), [
+          { title: 'Stage', text: ({ title }) => title },
           { title: 'Result', text: ({ status }) => status },
-          { title: 'Detail', text: stageText },
+          { title: 'Detail', text: bootStepText },
         ]),
       ),
     markdownSection(
@@ -51,6 +53,7 @@ export function findingMarkdown(finding: Finding, notes: readonly LabelledFact[]
         { title: 'Instance', text: ({ instance }) => instance },
         { title: 'Event', text: ({ text }) => text },
       ]),
+      ...timelineNotes(finding).map(markdownText),
     ),
     markdownSection('Not checked', markdownList(finding.unchecked.map(notCheckedInFull))),
     markdownSection('History', markdownList(history.map(({ at, event, text }) => `${at} ${event}: ${text}`))),
@@ -64,6 +67,7 @@ const factList = (facts: readonly LabelledFact[]): string =>
 
 function factsOf(finding: Finding): LabelledFact[] {
   const { severity, criticalBecause, openedAt, resolvedAt, resolution, failingSince } = finding;
+  const firstSeen = firstSeenOf(finding);
   const lasted = resolvedAt && duration(Date.parse(resolvedAt) - Date.parse(openedAt));
   return [
     ['Finding', `${finding.id} (${finding.kind})`],
@@ -72,10 +76,10 @@ function factsOf(finding: Finding): LabelledFact[] {
     ['Where', `${accountLabel(finding)}, ${finding.region}`],
     ['Team', finding.team],
     ['Grace', finding.grace && graceText(finding.grace)],
-    ['Impact', impactText(finding)],
+    ['Impact', findingImpactText(finding)],
+    ['Evidence', sampleText(finding)],
     ['Predicted', finding.predicted && `since ${finding.predicted.since}, by preflight (${finding.predicted.rule})`],
-    // A failure with no start time of its own is dated from the sweep that first saw it.
-    ['Began', failingSince === openedAt ? 'not known; at the latest when it was detected' : failingSince],
+    firstSeen ? ['First seen', `${firstSeen}; its start is not known`] : ['Began', failingSince],
     ['Detected', openedAt],
     ['Ended', resolvedAt && `${resolvedAt}, ${lasted} after it was detected`],
   ];
@@ -93,7 +97,7 @@ function unknownCause(finding: Finding): string {
   const next = nextStepOf(finding);
   return markdownSection(
     'Cause',
-    `Unknown. ${count(finding.checked.length, 'rule')} ran and found no firm cause.`,
+    `Unknown. ${noCauseText(finding)}`,
     next && markdownBlocks(factList(next.facts), '### Next step', ...fixBlocks(next.fix)),
   );
 }

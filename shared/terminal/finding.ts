@@ -1,19 +1,13 @@
 import { isAllClear } from '../model/alert.js';
-import {
-  type Cause,
-  type Finding,
-  isFirm,
-  RESOLUTION_TEXTS,
-  STAGE_TITLES,
-  type StageResult,
-  type Unchecked,
-} from '../model/finding.js';
+import { type BootStep, bootStepsOf, bootStepText } from '../model/boot-stages.js';
+import { firstSeenOf } from '../model/failure-start.js';
+import { type Cause, type Finding, isFirm, RESOLUTION_TEXTS, type Unchecked } from '../model/finding.js';
 import { accountLabel } from '../model/fleet.js';
 import { graceText, unusualGraceText } from '../model/grace.js';
-import { impactText } from '../model/impact.js';
-import { traitsOf } from '../model/kinds.js';
+import { findingImpactText } from '../model/impact.js';
 import { nextStepOf } from '../model/next-step.js';
 import { duration, MINUTE_MS } from '../model/time.js';
+import { changeNotes, noCauseText, sampleText, timelineNotes, unreadChangesText } from '../model/unknowns.js';
 import { amiLabel, withAmiNames } from '../text/ami.js';
 import { notCheckedTexts, whatIsRead } from '../text/not-checked.js';
 import { allPrintable } from '../text/printable.js';
@@ -50,27 +44,33 @@ export function renderFinding(raw: Finding, view: FindingView): string {
       ...heading(finding, view),
       ...field('Instances', instanceLines(finding, view), view),
       ...field('Grace', prose(finding.grace && graceText(finding.grace), view), view),
-      ...field('Note', prose(borrowed || undefined, view), view),
+      ...field('Note', prose(borrowed || (instance ? undefined : sampleText(finding)), view), view),
     ],
     field(
       'Boot',
       boot
-        ? [...(own ? [] : [view.colors.dim(boot.instance)]), ...boot.stages.flatMap((stage) => stageLines(stage, view))]
+        ? [
+            ...(own ? [] : [view.colors.dim(boot.instance)]),
+            ...bootStepsOf(finding.kind, boot.stages).flatMap((step) => stepLines(step, view)),
+          ]
         : [],
       view,
     ),
     field(
       'Timeline',
-      timeline.flatMap(({ at, source, text }) =>
-        hanging(`${at.slice(day)}  ${source.padEnd(11)} `, text, view, view.colors.dim),
-      ),
+      [
+        ...timeline.flatMap(({ at, source, text }) =>
+          hanging(`${at.slice(day)}  ${source.padEnd(11)} `, text, view, view.colors.dim),
+        ),
+        ...timelineNotes(finding).flatMap((note) => prose(note, view)),
+      ],
       view,
     ),
     ...(causes.some(isFirm) ? [] : [unknownCause(finding, view)]),
     ...causes.map((cause, i) =>
       causeLines(cause, i === 0 && isFirm(cause) ? 'Cause' : isFirm(cause) ? 'Also' : 'Possibly', view),
     ),
-    field('Changed', bullets(changeTexts(finding), view), view),
+    field('Changed', bullets([...changeTexts(finding), ...changeNotes(finding)], view), view),
     field('Not checked', bullets(finding.unchecked.map(notCheckedInFull), view), view),
   ];
   return sections
@@ -98,7 +98,16 @@ export function renderBrief(raw: Finding, view: FindingView): string {
       ),
       view,
     ),
-    ...field('Changed', bullets(changeTexts(finding).slice(0, BRIEF_LINES), view), view),
+    ...field(
+      'Changed',
+      bullets(
+        changeTexts(finding)
+          .slice(0, BRIEF_LINES)
+          .concat(unreadChangesText(finding) ?? []),
+        view,
+      ),
+      view,
+    ),
     ...field('Not checked', notCheckedLines(finding, view), view),
   ].join('\n');
 }
@@ -108,16 +117,12 @@ function heading(finding: Finding, view: FindingView): string[] {
   const { severity, resolution } = finding;
   const ended = isAllClear(finding) ? colors.green('RESOLVED') : 'CLOSED';
   const badge = resolution ? ended : colors[SEVERITY_COLOURS[severity]](severity.toUpperCase());
-  const impact = impactText(finding);
+  const impact = findingImpactText(finding);
   const joined = impact ? `; ${impact}` : '';
-  // A failure with no start time of its own is dated from the sweep that first saw it.
-  const lastedMs = now - Date.parse(finding.failingSince);
-  const lasted =
-    traitsOf(finding).hasOnset && finding.failingSince !== finding.openedAt
-      ? `For ${duration(lastedMs)}`
-      : lastedMs < MINUTE_MS
-        ? 'Since an unknown time'
-        : `For at least ${duration(lastedMs)}`;
+  const firstSeen = firstSeenOf(finding);
+  const lastedMs = now - Date.parse(firstSeen ?? finding.failingSince);
+  const lasted = firstSeen ? 'Since an unknown time' : `For ${duration(lastedMs)}`;
+  const seen = firstSeen && (lastedMs < MINUTE_MS ? 'Just now' : `${duration(lastedMs)} ago`);
   const when = resolution ? `Ended: ${RESOLUTION_TEXTS[resolution]}` : lasted;
   return [
     `${colors.bold(badge)}  ${colors.bold(`${finding.cluster} / ${finding.group}`)}: ${finding.summary}`,
@@ -127,6 +132,7 @@ function heading(finding: Finding, view: FindingView): string[] {
       view,
     ),
     ...field('State', prose(`${when}${joined} (${finding.kind}, ${finding.id})`, view), view),
+    ...field('First seen', prose(seen, view), view),
     ...field(
       'Predicted',
       prose(
@@ -170,14 +176,9 @@ const STAGE_MARKS = {
   'not-reached': ['·', 'dim'],
 } as const;
 
-export const stageText = ({ status, detail }: StageResult): string =>
-  status === 'failed'
-    ? 'failed here'
-    : (detail ?? { passed: 'passed', unknown: 'no evidence either way', 'not-reached': 'not reached' }[status]);
-
-function stageLines(result: StageResult, style: Style): string[] {
-  const [mark, colour] = STAGE_MARKS[result.status];
-  return hanging(`${mark} ${STAGE_TITLES[result.stage].padEnd(26)}`, stageText(result), style, style.colors[colour]);
+function stepLines(step: BootStep, style: Style): string[] {
+  const [mark, colour] = STAGE_MARKS[step.status];
+  return hanging(`${mark} ${step.title.padEnd(26)}`, bootStepText(step), style, style.colors[colour]);
 }
 
 /** Causes that belong to no finding, best first. */
@@ -211,11 +212,7 @@ export function notCheckedInFull({ call, reason, rules }: Unchecked): string {
 function unknownCause(finding: Finding, style: Style): string[] {
   const next = nextStepOf(finding);
   return [
-    ...field(
-      'Cause',
-      prose(`Unknown. ${count(finding.checked.length, 'rule')} ran and found no firm cause.`, style),
-      style,
-    ),
+    ...field('Cause', prose(`Unknown. ${noCauseText(finding)}`, style), style),
     ...(next?.facts.flatMap(([label, text]) => field(label, prose(text, style), style)) ?? []),
     ...(next ? fixField(next.fix, style, 'Next step') : []),
   ];

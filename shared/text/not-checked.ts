@@ -42,7 +42,7 @@ export function whatIsRead(call: string): string {
 }
 
 /** A reason's first sentence, to go in brackets. A name such as CloudTrail or EC2 keeps its capital. */
-function inShort(reason: string): string {
+export function inShort(reason: string): string {
   const [sentence = ''] = reason.split(/\.(?: |$)/);
   return truncate(sentence, MAX_REASON_CHARS).replace(/^(?!Rollcall|Karpenter|Kubernetes|Node)[A-Z][a-z]* /, (word) =>
     word.toLowerCase(),

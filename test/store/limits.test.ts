@@ -1,7 +1,6 @@
 import { PutCommand } from '@aws-sdk/lib-dynamodb';
 import { afterAll, expect, it } from 'vitest';
-import { MAX_TIMELINE_ENTRIES } from '../../shared/diagnosis/timeline.js';
-import { MAX_LISTED_INSTANCES } from '../../shared/model/finding.js';
+import { MAX_LISTED_INSTANCES, MAX_TIMELINE_ENTRIES } from '../../shared/model/finding.js';
 import { steppedClock } from '../../shared/replay/clock.js';
 import { startEmbeddedTable } from '../../shared/store/embedded.js';
 import { getFindingItem, saveFinding } from '../../shared/store/findings.js';

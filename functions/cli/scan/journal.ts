@@ -4,8 +4,9 @@ import { MAX_JOURNAL_BYTES, TOO_LARGE } from '../../../shared/analysis/journal/o
 import { enterAccount } from '../../../shared/audit/member.js';
 import { openUserData } from '../../../shared/aws/boot-output.js';
 import { openSession } from '../../../shared/aws/session.js';
+import { failedAtStage } from '../../../shared/model/boot-stages.js';
 import { InputError, messageOf } from '../../../shared/model/errors.js';
-import { type Cause, CONFIDENCES, type Finding, isFirm, STAGES } from '../../../shared/model/finding.js';
+import { type Cause, CONFIDENCES, type Finding, isFirm } from '../../../shared/model/finding.js';
 import { attempt, found, valueOrUndefined } from '../../../shared/model/reading.js';
 import { type Secrets, unknownSecrets } from '../../../shared/text/masking/values.js';
 import type { ScanSources } from './sources.js';
@@ -94,16 +95,10 @@ export function withCauses(finding: Finding, id: string, added: readonly Cause[]
   const causes = firmestFirst([...added, ...finding.causes]);
   const best = causes.find((cause) => isFirm(cause) && cause.instances.includes(id));
   if (!best || !added.includes(best)) return { ...finding, causes };
-  const failedAt = STAGES.indexOf(best.stage);
-  const boots = finding.boots.map((boot) => ({
-    ...boot,
-    stages: boot.stages.map((result) => {
-      const { stage, status } = result;
-      if (boot.instance !== id) return result;
-      if (stage === best.stage) return { stage, status: 'failed' as const, detail: best.summary };
-      if (status === 'passed') return result;
-      return { stage, status: STAGES.indexOf(stage) > failedAt ? ('not-reached' as const) : ('unknown' as const) };
-    }),
-  }));
+  const boots = finding.boots.map((boot) =>
+    boot.instance === id
+      ? { ...boot, stages: failedAtStage(finding.kind, boot.stages, best.stage, best.summary) }
+      : boot,
+  );
   return { ...finding, causes, boots };
 }

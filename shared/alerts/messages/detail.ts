@@ -3,11 +3,12 @@ import type { CoverageGap } from '../../model/coverage.js';
 import type { Cause, Changes, Finding } from '../../model/finding.js';
 import { unusualGraceText } from '../../model/grace.js';
 import { nextStepOf } from '../../model/next-step.js';
+import { noCauseText, unreadChangesText } from '../../model/unknowns.js';
 import { withAmiNames } from '../../text/ami.js';
 import { stepsOf } from '../../text/fix.js';
 import { notCheckedTexts } from '../../text/not-checked.js';
 import { truncate } from '../../text/truncate.js';
-import { count, listOf } from '../../text/words.js';
+import { listOf } from '../../text/words.js';
 import { utc } from './words.js';
 
 const MAX_EVIDENCE_LINES = 3;
@@ -40,7 +41,8 @@ function differenceOf({ setting, before, after }: Changes['differences'][number]
   return `${setting} ${before} → ${after.startsWith(common) && !common.includes(',') ? after.slice(common.length) : after}`;
 }
 
-function lastChangeOf({ changes, amiNames }: Finding): string | undefined {
+function lastChangeOf(finding: Finding): string | undefined {
+  const { changes, amiNames } = finding;
   const {
     differences,
     events: [event],
@@ -52,13 +54,15 @@ function lastChangeOf({ changes, amiNames }: Finding): string | undefined {
     event && `${event.action} on ${event.resource} by ${event.by}, ${utc(event.at)}`,
     update,
   ].filter(Boolean);
-  return parts.length ? short(withAmiNames(withoutArns(parts.join('. ')), amiNames)) : undefined;
+  const known = parts.length > 0 && short(withAmiNames(withoutArns(parts.join('. ')), amiNames));
+  const unread = unreadChangesText(finding);
+  return known && unread ? `${known.replace(/\.$/, '')}. ${unread}` : known || unread;
 }
 
-function whatWasChecked({ checked, unchecked }: Finding): string {
+function whatWasChecked(finding: Finding): string {
+  const { unchecked } = finding;
   const missing = unchecked.length ? ` Not checked: ${listOf(notCheckedTexts(unchecked))}.` : '';
-  const ran = checked.length ? `${count(checked.length, 'rule')} ran and found nothing.` : 'No rule has run.';
-  return short(`Not known. ${ran}${missing}`);
+  return short(`Not known. ${noCauseText(finding)}${missing}`);
 }
 
 export const causeDetailOf = (cause: Cause): AlertDetail => ({

@@ -2,6 +2,7 @@ import { ALERT_VERSION, type Alert, type AlertSubject, isGap, type Link } from '
 import type { CoverageGap } from '../../model/coverage.js';
 import type { Finding, SetApartBy } from '../../model/finding.js';
 import type { Incident } from '../../model/incident.js';
+import { setApartTexts } from '../../model/pattern.js';
 import { duration, iso } from '../../model/time.js';
 import { releaseNameOf } from '../../text/ami.js';
 import { sh } from '../../text/shell.js';
@@ -14,7 +15,7 @@ import { matches } from '../silences.js';
 import { findingTraitsOf, firmRuleOf } from '../subject.js';
 import { consoleLinks } from './console-links.js';
 import { detailOf } from './detail.js';
-import { endingOf, extentOf, nameOf, shared, utc } from './words.js';
+import { endingOf, extentOf, firstSeenIn, nameOf, shared, utc } from './words.js';
 
 type Subjects = [AlertSubject, ...AlertSubject[]];
 
@@ -75,17 +76,10 @@ function commonCauseOf(subjects: Subjects): string | false {
   return rule ? `Cause: ${rule}.` : !subjects.some(firmRuleOf) && 'The cause is not known.';
 }
 
-function traitNotesOf(subjects: Subjects): (string | undefined)[] {
+function traitNotesOf(subjects: Subjects): string[] {
   const trait = (name: keyof SetApartBy) => shared(subjects, ({ setApartBy }) => setApartBy?.[name]);
   const ami = trait('amiName') ?? shared(subjects, ({ setApartBy }) => releaseNameOf(setApartBy?.amiName ?? ''));
-  const traits = {
-    'use AMI': ami,
-    'are in zone': trait('zoneId'),
-    'are of instance family': trait('instanceFamily'),
-    'run kernel': trait('kernel'),
-    'are in several groups of cluster': trait('cluster'),
-  };
-  return Object.entries(traits).map(([words, value]) => value && `The failing machines ${words} ${value}.`);
+  return setApartTexts((name) => (name === 'amiName' ? ami : trait(name)));
 }
 
 function pageNoteOf({ pages }: Decision, incident: Incident): string | false {
@@ -96,16 +90,23 @@ function pageNoteOf({ pages }: Decision, incident: Incident): string | false {
   return open.length ? `One page is resolved, with ${open.length} still open.` : 'The page is resolved.';
 }
 
+function lengthNoteOf(subjects: Subjects): string {
+  const startOf = (subject: AlertSubject) => Date.parse(firstSeenIn(subject) ?? subject.since);
+  const began = Math.min(...subjects.map(startOf));
+  const finished = Math.max(...subjects.map(({ resolvedAt }) => (resolvedAt ? Date.parse(resolvedAt) : began)));
+  return subjects.some((subject) => firstSeenIn(subject) && startOf(subject) === began)
+    ? `It was first seen at ${utc(began)} and ended ${duration(finished - began)} later.`
+    : `It started at ${utc(began)} and lasted ${duration(finished - began)}.`;
+}
+
 function notesOf(decision: Decision, subjects: Subjects, incident: Incident): string[] {
   const { type, members, recovery, severity } = decision;
   const [first] = subjects;
   const open = incident.members.filter(isOpen).map(({ subject }) => subject);
   const ended = incident.members.length - open.length;
-  const began = Math.min(...subjects.map(({ since }) => Date.parse(since)));
-  const finished = Math.max(...subjects.map(({ resolvedAt }) => (resolvedAt ? Date.parse(resolvedAt) : began)));
   const unverified = subjects.filter(({ resolution }) => resolution === 'terminated');
   const closing = [
-    `It started at ${utc(began)} and lasted ${duration(finished - began)}.`,
+    lengthNoteOf(subjects),
     incident.mergedInto !== undefined && 'Its findings were also reported as part of a larger incident.',
     incident.sent === 0 && !incident.mergedInto && 'It started and ended while alerts were delayed.',
     unverified.length > 0 &&

@@ -2,7 +2,7 @@ import type { Alert, AlertDetail, AlertSubject, RiskSubject } from '../../model/
 import { accountLabel } from '../../model/fleet.js';
 import { type FixStep, stepsOf } from '../../text/fix.js';
 import { listOf } from '../../text/words.js';
-import { endingOf, groupOf, impactOf, labelOf, nameOf, RISK_ENDING_TEXTS, utc } from './words.js';
+import { endingOf, firstSeenIn, groupOf, impactOf, labelOf, nameOf, RISK_ENDING_TEXTS, utc } from './words.js';
 
 const MAX_LISTED = 10;
 
@@ -70,11 +70,12 @@ const riskFactsOf = (risk: RiskSubject, { detail }: Alert): MaybeFact[] => [
 
 function factsOf(subject: AlertSubject, alert: Alert): MaybeFact[] {
   const open = !subject.resolvedAt;
+  const firstSeen = firstSeenIn(subject);
   return [
     ...placeFactsOf(subject),
     ['Impact', open && impactOf(subject)],
     ['Critical because', open && subject.severity === 'critical' && alert.detail?.criticalBecause],
-    ['Since', open && utc(subject.since)],
+    [firstSeen ? 'First seen' : 'Since', open && utc(firstSeen ?? subject.since)],
     ['Predicted', open && subject.predicted && `since ${utc(subject.predicted.since)} (${subject.predicted.rule})`],
     ['Ended', !open && alert.type === 'added' && !alert.recovery && endingOf(subject)],
     ['Now', open && alert.recovery && subject.summary],

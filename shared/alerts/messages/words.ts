@@ -57,6 +57,10 @@ export function endingOf(subject: AlertSubject): string {
   return resolution ? ENDINGS[resolution] : 'ended';
 }
 
+/** Set when its start is not known. An incident that an older version stored has only the kind to tell by. */
+export const firstSeenIn = (subject: AlertSubject): string | undefined =>
+  subject.firstSeen ?? (findingTraitsOf(subject)?.hasOnset === false ? subject.since : undefined);
+
 export const impactOf = ({ kind, impact }: AlertSubject): string | undefined =>
   impact && kind !== GAP_KIND ? impactText({ kind, impact }) : undefined;
 
