@@ -4,7 +4,7 @@ import { findingSchema, KINDS, STAGES } from '../model/finding.js';
 import { listedFindingSchema } from '../model/listed-finding.js';
 import { listedRiskSchema } from '../model/risk-row.js';
 import { silenceSchema } from '../model/silence.js';
-import { MAX_LISTED_EPISODES } from './limits.js';
+import { MAX_LISTED_EPISODES, MAX_SUMMARY_GAPS } from './limits.js';
 
 const time = z.iso.datetime();
 
@@ -55,6 +55,7 @@ export const coverageRowSchema = coverageSchema
   })
   .meta({ id: 'Coverage' });
 
+const placeSchema = z.object({ account: z.string(), region: z.string(), cluster: z.string() });
 const countsSchema = z.object({ critical: z.int(), warning: z.int(), info: z.int() });
 
 export const summarySchema = z
@@ -63,14 +64,28 @@ export const summarySchema = z
     truncated: z.boolean().describe('Too many findings are open to read them all: their counts are lower bounds.'),
     open: countsSchema.extend({ total: z.int(), silenced: z.int(), instances: z.int() }),
     clusters: z
-      .array(countsSchema.extend({ account: z.string(), region: z.string(), cluster: z.string() }))
-      .describe('The clusters that have open findings.'),
+      .array(countsSchema.extend(placeSchema.shape))
+      .describe('The clusters that have open findings, in the order of the worst finding of each.'),
     causes: z
-      .array(z.object({ rule: z.string().nullable(), findings: z.int(), clusters: z.int() }))
+      .array(
+        z.object({
+          rule: z.string().nullable(),
+          findings: z.int(),
+          clusters: z.int(),
+          worstClusters: z.array(placeSchema).describe('The first three of its clusters.'),
+        }),
+      )
       .describe(
-        'Open findings by confirmed or likely cause, most widespread first. `rule` is null where there is none.',
+        'Open findings by confirmed or likely cause, in the order of the worst finding of each. `rule` is null where there is none.',
       ),
     coverage: z.record(z.enum(COVERAGE_STATES), z.int()).describe('Rows of `GET /coverage`, by status.'),
+    gaps: z
+      .object({
+        total: z.int(),
+        partlyRead: z.int().describe('Those whose status is `full`: a side read failed, as `undetectable` says.'),
+        worst: z.array(coverageRowSchema).describe(`Worst first, with their fixes: at most ${MAX_SUMMARY_GAPS}.`),
+      })
+      .describe('The rows of `GET /coverage` in which a failure can be missed.'),
     scopes: z.int().describe('The pairs of account and region that are audited, with clusters or without.'),
     trend: z.object({
       truncated: z.boolean().describe('Some findings or earlier episodes were not read: the counts are lower bounds.'),

@@ -1,3 +1,4 @@
+import { mayHold } from '../model/coverage.js';
 import type { ScopeRecord } from '../model/schedule.js';
 import { iso, MINUTE_MS } from '../model/time.js';
 import { listScopes, requestSweep } from '../store/scopes.js';
@@ -49,7 +50,10 @@ export async function listCoverage(table: Table, query: CoverageQuery): Promise<
     coverageRowsOf(record, table.clock.now()),
   );
   const isWanted = (row: CoverageRow) =>
-    (['status', 'region', 'cluster'] as const).every((f) => !filters[f] || filters[f] === row[f]);
+    (!filters.status || filters.status === row.status) &&
+    mayHold(row, filters) &&
+    // A blind scope's row has replaced those of its clusters. Any other row without a cluster has replaced none.
+    (!filters.cluster || row.cluster !== undefined || (row.lastStatus ?? row.status) === 'blind');
   const keyOf = (row: CoverageRow) => `${row.account}/${row.region}/${row.cluster ?? ''}`;
   return pageOfSources([rows], { keyOf, isWanted }, { limit, position }, binding);
 }

@@ -15,6 +15,8 @@ export const MAX_SCOPES_READ = 5000;
 export const MAX_CLUSTERS_READ = 250;
 /** What `GET /summary` reads at most of the open findings, and again of the resolved ones. */
 export const MAX_SUMMARY_ITEMS = 5000;
+/** How many gaps in coverage `GET /summary` lists. */
+export const MAX_SUMMARY_GAPS = 50;
 /** How many reopened findings one request reads whole, for the times of their earlier episodes. */
 export const MAX_HISTORIES_READ = 100;
 export const MAX_LISTED_EPISODES = 20;

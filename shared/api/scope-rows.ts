@@ -1,11 +1,9 @@
+import { ALL_REGIONS } from '../model/coverage.js';
 import type { ScopeRecord } from '../model/schedule.js';
 import { readScopesFrom } from '../store/scopes.js';
 import type { Table } from '../store/table.js';
 import { MAX_SCOPES_READ } from './limits.js';
 import type { RowSource } from './paging.js';
-
-/** The region of the row that says that an account's regions could not be listed. It is stored with the home region's. */
-const ALL_REGIONS = 'all';
 
 /**
  * The rows of the scopes, for a list whose keys begin `ACCOUNT/REGION/`, from a position in it. An account's rows are

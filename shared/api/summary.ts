@@ -1,15 +1,20 @@
-import { bySeverity, type Finding, isFirm } from '../model/finding.js';
+import { isGap, isPartlyRead } from '../model/coverage.js';
+import { type Finding, isFirm } from '../model/finding.js';
+import { worstFirst } from '../model/finding-order.js';
 import type { ListedFinding } from '../model/listed-finding.js';
 import { HOUR_MS, iso, MINUTE_MS } from '../model/time.js';
 import { getFinding, readStretch } from '../store/finding-queries.js';
 import { listScopes } from '../store/scopes.js';
 import type { Table } from '../store/table.js';
+import { groupBy } from '../text/group-by.js';
 import type { Counts, Summary } from './answers.js';
 import { coverageRowsOf } from './coverage.js';
-import { MAX_HISTORIES_READ, MAX_SUMMARY_ITEMS } from './limits.js';
+import { byLevel } from './gaps.js';
+import { MAX_HISTORIES_READ, MAX_SUMMARY_GAPS, MAX_SUMMARY_ITEMS } from './limits.js';
 import { readSilencer } from './silences.js';
 import { currentSpan, earlierSpans, overlaps, type Span } from './spans.js';
 
+const NAMED_CLUSTERS = 3;
 const MAX_STEPS = 48;
 const STEP_CHOICES_MINUTES = [2, 5, 10, 15, 30, 60, 120, 240, 360, 720, 1440];
 const LONGEST_STEP_MINUTES = 2880;
@@ -33,17 +38,8 @@ function countsOf(findings: readonly ListedFinding[]): Counts {
   return counts;
 }
 
-function grouped<K>(findings: ListedFinding[], keyOf: (finding: ListedFinding) => K) {
-  const groups = new Map<K, [ListedFinding, ...ListedFinding[]]>();
-  for (const finding of findings) {
-    const group = groups.get(keyOf(finding));
-    if (group) group.push(finding);
-    else groups.set(keyOf(finding), [finding]);
-  }
-  return [...groups];
-}
-
-const byCluster = (findings: ListedFinding[]) => grouped(findings, (f) => `${f.account}/${f.region}/${f.cluster}`);
+const byCluster = (findings: ListedFinding[]) => groupBy(findings, (f) => `${f.account}/${f.region}/${f.cluster}`);
+const ruleOf = (finding: ListedFinding) => finding.causes.find(isFirm)?.rule;
 
 /** Steps start on round times, so that a chart does not shift with each refresh. The last one holds `now`. */
 function stepsOf(hours: number, now: number): Span[] {
@@ -84,8 +80,12 @@ export async function summarise(table: Table, hours: number): Promise<Summary> {
   const trend = await trendOf(table, [...everything.values()], stepsOf(hours, now));
 
   const coverage = { full: 0, 'aws-only': 0, blind: 0, stale: 0, 'not-swept': 0 };
-  for (const row of scopes.flatMap((record) => coverageRowsOf(record, now))) coverage[row.status]++;
+  const rows = scopes.flatMap((record) => coverageRowsOf(record, now));
+  for (const row of rows) coverage[row.status]++;
+  const gaps = rows.filter(isGap).sort(byLevel);
   const firstAddedAt = scopes.reduce((first, { addedAt }) => Math.min(first, addedAt), Infinity);
+
+  const ranked = open.findings.map(silenced).sort(worstFirst);
 
   return {
     at: iso(now),
@@ -93,17 +93,22 @@ export async function summarise(table: Table, hours: number): Promise<Summary> {
     open: {
       total: open.findings.length,
       ...countsOf(open.findings),
-      silenced: open.findings.filter((finding) => silenced(finding).silencedBy).length,
+      silenced: ranked.filter(({ silencedBy }) => silencedBy).length,
       instances: open.findings.reduce((sum, finding) => sum + finding.instanceCount, 0),
     },
-    clusters: byCluster(open.findings).map(([, findings]) => {
+    clusters: byCluster(ranked).map((findings) => {
       const { account, region, cluster } = findings[0];
       return { account, region, cluster, ...countsOf(findings) };
     }),
-    causes: grouped(open.findings.toSorted(bySeverity), (finding) => finding.causes.find(isFirm)?.rule ?? null)
-      .map(([rule, findings]) => ({ rule, findings: findings.length, clusters: byCluster(findings).length }))
-      .sort((a, b) => b.clusters - a.clusters || b.findings - a.findings),
+    causes: groupBy(ranked, (finding) => ruleOf(finding) ?? '').map((findings) => {
+      const clusters = byCluster(findings);
+      const worstClusters = clusters
+        .slice(0, NAMED_CLUSTERS)
+        .map(([{ account, region, cluster }]) => ({ account, region, cluster }));
+      return { rule: ruleOf(findings[0]) ?? null, findings: findings.length, clusters: clusters.length, worstClusters };
+    }),
     coverage,
+    gaps: { total: gaps.length, partlyRead: gaps.filter(isPartlyRead).length, worst: gaps.slice(0, MAX_SUMMARY_GAPS) },
     scopes: scopes.length,
     trend: {
       truncated: open.truncated || resolved.truncated || trend.truncated,

@@ -53,6 +53,12 @@ export function undecidedReads(
   return [...reasons.values()].map((missing) => ({ missing, hides, fix }));
 }
 
+/** For reads that bring no fix of their own. A denial comes first, since only that will not pass by itself. */
+function failedCallFix(scope: Scope, failed: readonly FailedRead[], principalArn?: string): string | undefined {
+  const read = failed.find(({ missing }) => missing.kind === 'denied') ?? failed[0];
+  return read && blindCoverage(scope, read.missing, principalArn).fix;
+}
+
 export interface ClusterSight {
   rollCall: RollCallResult;
   /** Why there is no Node list. */
@@ -124,7 +130,8 @@ export function clusterCoverage({
             cluster,
             failed.map(({ missing }) => missing),
             choice,
-          )),
+          ) ??
+          failedCallFix(cluster.scope, failed, principalArn)),
     };
   }
   const reason = API_REASONS[nodesMissing.kind] ?? 'error';

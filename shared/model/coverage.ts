@@ -46,6 +46,25 @@ export const coverageSchema = z.object({
 export type Coverage = z.infer<typeof coverageSchema>;
 export type CoverageReason = (typeof COVERAGE_REASONS)[number];
 
+/** The region of the row that says that an account's regions could not be listed. */
+export const ALL_REGIONS = 'all';
+
+type Sight = Pick<Coverage, 'undetectable'> & { status: string };
+
+/** The instances and Nodes were read, and something beside them was not. */
+export const isPartlyRead = ({ status, undetectable }: Sight): boolean => status === 'full' && Boolean(undetectable);
+
+/** A failure here can be missed. */
+export const isGap = (row: Sight): boolean => row.status !== 'full' || isPartlyRead(row);
+
+/** What could not be read may hold the region or cluster that was asked for. */
+export const mayHold = (
+  row: Pick<Coverage, 'region' | 'cluster'>,
+  { region, cluster }: Partial<Pick<Coverage, 'region' | 'cluster'>>,
+): boolean =>
+  (!region || row.region === region || row.region === ALL_REGIONS) &&
+  (!cluster || !row.cluster || row.cluster === cluster);
+
 /** Coverage that has been blind, or worse than it once was, for three sweeps running. It alerts as a finding does. */
 export const coverageGapSchema = z.object({
   id: z.string(),

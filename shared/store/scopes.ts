@@ -1,5 +1,5 @@
 import { DeleteCommand, QueryCommand } from '@aws-sdk/lib-dynamodb';
-import type { Coverage } from '../model/coverage.js';
+import { type Coverage, isGap, isPartlyRead } from '../model/coverage.js';
 import { type Scope, scopeKey } from '../model/fleet.js';
 import type { ScopeRecord } from '../model/schedule.js';
 import type { Key } from './layout.js';
@@ -69,6 +69,7 @@ export type SweepOutcome = Required<Pick<ScopeRecord, 'servedDueAt' | 'nextDueAt
 
 /** DynamoDB's items hold 400 KB. */
 const MAX_COVERAGE_BYTES = 300_000;
+const LEFT_OUT = 'Left out to save space. Run rollcall scan to see it.';
 
 /** Over the limit, rows lose their texts, and then one row replaces the rest. Rows with a gap are dropped last. */
 function fitted(rows: Coverage[]): Coverage[] {
@@ -76,14 +77,17 @@ function fitted(rows: Coverage[]): Coverage[] {
   if (bytesOf(rows) <= MAX_COVERAGE_BYTES) return rows;
   const kept: Coverage[] = [];
   let bytes = 0;
-  for (const row of rows.toSorted((a, b) => Number(a.status === 'full') - Number(b.status === 'full'))) {
+  for (const row of rows.toSorted(
+    (a, b) => Number(a.status === 'full') - Number(b.status === 'full') || Number(isGap(b)) - Number(isGap(a)),
+  )) {
     const { account, accountName, region, detail } = row;
     const bare = {
       ...row,
       access: undefined,
       fix: undefined,
-      undetectable: undefined,
-      detail: detail && 'Left out to save space. Run rollcall scan to see it.',
+      // Only this tells a row that was partly read from one that is fully covered.
+      undetectable: isPartlyRead(row) ? LEFT_OUT : undefined,
+      detail: detail && LEFT_OUT,
     };
     const next = bytes < MAX_COVERAGE_BYTES / 3 ? row : bare;
     bytes += bytesOf(next);

@@ -1,4 +1,4 @@
-import type { Coverage } from '../model/coverage.js';
+import { type Coverage, isGap } from '../model/coverage.js';
 import { type Finding, firmCause, SEVERITIES } from '../model/finding.js';
 import { accountLabel } from '../model/fleet.js';
 import type { Excused, Report, ScanCoverage } from '../model/report.js';
@@ -47,7 +47,7 @@ export function renderReport(report: PrintedReport, style: Style): string {
 /** What could not be read, one block for each kind of gap. */
 export const renderGaps = (coverage: readonly ScanCoverage[], style: Style): string[] =>
   groupBy(
-    allPrintable(coverage.filter((row) => row.status !== 'full' || row.undetectable)),
+    allPrintable(coverage.filter(isGap)),
     ({ status, reason, undetectable, context }) => `${status} ${reason} ${undetectable} ${context !== undefined}`,
   ).map((rows) => gap(rows, style));
 
@@ -69,13 +69,13 @@ function leftBehind(leftovers: readonly [Excused, ...Excused[]], { colors, width
 
 function totals(findings: readonly Finding[], coverage: readonly Coverage[], { colors }: Style): string {
   const clusters = coverage.filter((row) => row.cluster !== undefined);
-  const full = clusters.filter(({ status }) => status === 'full').length;
+  const full = clusters.filter((row) => !isGap(row)).length;
   const unread = coverage.length - clusters.length;
   const tally = SEVERITIES.flatMap((severity) => {
     const n = findings.filter((finding) => finding.severity === severity).length;
     return n > 0 ? colors[SEVERITY_COLOURS[severity]](`${n} ${severity}`) : [];
   });
-  const allSeen = full === coverage.length && coverage.every(({ undetectable }) => !undetectable);
+  const allSeen = full === coverage.length;
   const found =
     findings.length > 0
       ? `${colors.bold(count(findings.length, 'finding'))}: ${tally.join(', ')}.`

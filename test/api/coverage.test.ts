@@ -37,6 +37,30 @@ it('filters by account and region', async () => {
   expect(await rows({ account: '444455556666' })).toEqual([]);
 });
 
+it('keeps a blind account under the filters of the cluster and region that it may hold', async () => {
+  const place = { account: '444455556666' };
+  const blind = (region) => aCoverageRow({ ...place, region, cluster: undefined, status: 'blind' });
+  await api.swept([blind(REGION), blind('all')], place);
+  expect(await rows({ cluster: 'shop' })).toEqual(['shop full', 'all blind', 'eu-west-1 blind']);
+  expect(await rows({ cluster: 'shop', region: 'us-east-1' })).toEqual(['all blind']);
+  expect(await rows({ cluster: 'shop', account: ACCOUNT })).toEqual(['shop full']);
+});
+
+it('counts a cluster that was partly read as a gap, with its fix, and leaves its status', async () => {
+  const partly = { cluster: 'partly', undetectable: 'Groups that cannot launch.', fix: 'Allow it.' };
+  await api.swept([aCoverageRow(partly)], { region: 'eu-north-1' });
+  expect(await api.get('/summary')).toMatchObject({
+    coverage: { full: 2 },
+    gaps: { total: 3, partlyRead: 1, worst: [{ status: 'not-swept' }, { status: 'aws-only' }, partly] },
+  });
+});
+
+it('keeps such clusters as gaps in a scope whose rows are too long to store', async () => {
+  const partly = (_, i) => aCoverageRow({ cluster: `c-${i}`, undetectable: 'Groups.', fix: 'x'.repeat(40_000) });
+  await api.swept(Array.from({ length: 10 }, partly), { region: 'eu-north-1' });
+  expect((await api.get('/summary')).gaps.partlyRead).toBe(10);
+});
+
 it('asks for a sweep of one region, or of all that an account has', async () => {
   const scope = { account: ACCOUNT, region: REGION };
   expect(await api.call('POST /sweeps', scope)).toEqual({ status: 202, body: { requested: [scope] } });

@@ -32,6 +32,24 @@ it('counts open findings by severity, cluster and firm cause', async () => {
   });
 });
 
+it('lists clusters and causes by their worst finding, and the silenced last', async () => {
+  const on = (cluster, rule, instanceCount) => ({ cluster, instanceCount, causes: [aCause({ rule })] });
+  await api.save(
+    aFindingFrom(1, on('small-a', 'a/common', 1)),
+    aFindingFrom(2, on('small-b', 'a/common', 1)),
+    aFindingFrom(3, on('silenced', 'a/known', 900)),
+    aFindingFrom(4, on('large', 'a/rare', 500)),
+  );
+  await api.post('/silences', { matchers: { cluster: 'silenced' }, reason: 'Known', durationMinutes: 60 });
+  const { clusters, causes } = await api.get('/summary');
+  expect(clusters.map(({ cluster }) => cluster)).toEqual(['large', 'small-a', 'small-b', 'silenced']);
+  expect(causes.map(({ rule, worstClusters }) => [rule, ...worstClusters.map(({ cluster }) => cluster)])).toEqual([
+    ['a/rare', 'large'],
+    ['a/common', 'small-a', 'small-b'],
+    ['a/known', 'silenced'],
+  ]);
+});
+
 it('counts a finding in each step of each of its episodes, and not between them', async () => {
   await api.save(reopened(resolved(aFindingFrom(48), 37), 9), resolved(aFindingFrom(900, { severity: 'info' }), 52));
   const { trend } = await api.get('/summary', { hours: 4 });

@@ -1,5 +1,5 @@
 import { COVERAGE_STATES, type CoverageRow, type SweepAnswer } from '../../../shared/api/answers.js';
-import { collect } from '../../../shared/api/client.js';
+import { byLevel, levelOf, readCoverage } from '../../../shared/api/gaps.js';
 import { field, fixField, prose } from '../../../shared/terminal/text.js';
 import { groupBy } from '../../../shared/text/group-by.js';
 import { allPrintable, printable } from '../../../shared/text/printable.js';
@@ -15,7 +15,14 @@ export interface CoverageOptions extends ApiOptions, FormatOptions {
   cluster?: string;
 }
 
-const COLOURS = { full: 'green', 'aws-only': 'yellow', blind: 'red', stale: 'red', 'not-swept': 'yellow' } as const;
+const COLOURS = {
+  full: 'green',
+  'partly-read': 'yellow',
+  'aws-only': 'yellow',
+  blind: 'red',
+  stale: 'red',
+  'not-swept': 'yellow',
+} as const;
 
 /** Where nothing was counted, zero would be wrong. */
 const counted = (row: CoverageRow, n: number) => (['full', 'aws-only'].includes(row.status) ? n : undefined);
@@ -25,7 +32,7 @@ const LISTING: Omit<PrintedList<CoverageRow>, 'empty'> = {
     { title: 'ACCOUNT', text: (row) => row.accountName ?? row.account },
     { title: 'REGION', text: (row) => row.region },
     { title: 'CLUSTER', text: (row) => row.cluster ?? '(all)' },
-    { title: 'COVERAGE', text: (row) => row.status, colour: (row) => COLOURS[row.status] },
+    { title: 'COVERAGE', text: levelOf, colour: (row) => COLOURS[levelOf(row)] },
     { title: 'REASON', text: (row) => row.reason },
     { title: 'INSTANCES', text: (row) => counted(row, row.instances) },
     { title: 'MATCHED', text: (row) => counted(row, row.matched) },
@@ -69,8 +76,8 @@ function printAdvice(rows: CoverageRow[]): void {
 export async function coverage(options: CoverageOptions): Promise<void> {
   const { status, account, clusterRegion: region, cluster } = options;
   const api = await connectApi(options);
-  const rows = await collect(api.items<CoverageRow>('/coverage', { status, account, region, cluster }));
-  rows.sort((a, b) => COVERAGE_STATES.indexOf(a.status) - COVERAGE_STATES.indexOf(b.status));
+  const rows = await readCoverage(api, { status, account, region, cluster });
+  rows.sort((a, b) => COVERAGE_STATES.indexOf(a.status) - COVERAGE_STATES.indexOf(b.status) || byLevel(b, a));
   const isFiltered = status || account || region || cluster;
   const empty = isFiltered ? 'No coverage rows match.' : 'No cluster has been found, or nothing is audited yet.';
   printList(rows, { ...LISTING, empty }, options);

@@ -1,5 +1,6 @@
 import type { Route } from '../../config/alert-settings.js';
 import { ALERT_VERSION, type Alert } from '../../model/alert.js';
+import { isPartlyRead } from '../../model/coverage.js';
 import { SEVERITIES } from '../../model/finding.js';
 import { accountLabel } from '../../model/fleet.js';
 import { iso } from '../../model/time.js';
@@ -16,9 +17,11 @@ const tally = (parts: [number, string][]): string => parts.flatMap(([n, what]) =
 function coverageNotes({ coverage, unswept }: AccountSummary): string[] {
   const clusters = coverage.filter(({ cluster }) => cluster !== undefined);
   const having = (status: string) => clusters.filter((row) => row.status === status).length;
+  const partlyRead = clusters.filter(isPartlyRead).length;
   const blindRegions = coverage.length - clusters.length;
   const seen = tally([
-    [having('full'), 'fully covered'],
+    [having('full') - partlyRead, 'fully covered'],
+    [partlyRead, 'partly read'],
     [having('aws-only'), 'checked through AWS only (Nodes cannot be read)'],
     [having('blind'), 'not readable'],
   ]);

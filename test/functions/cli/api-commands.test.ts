@@ -102,6 +102,15 @@ it('lists coverage with the way to fix each gap, and asks for a sweep', async ()
   expect((await rollcall(`sweep ${ACCOUNT}`)).out).toContain('eu-west-1 and us-east-1');
 });
 
+it("shows a cluster that was partly read as such, and keeps a blind account under a cluster's filter", async () => {
+  await api.clock.sleep(1000);
+  await api.swept([aCoverageRow({ undetectable: 'Groups that cannot launch.', fix: 'Allow the call.' })]);
+  const blind = { account: '444455556666', accountName: 'locked' };
+  await api.swept([aCoverageRow({ ...blind, cluster: undefined, status: 'blind' })], blind);
+  expect((await rollcall('coverage --cluster shop')).out).toMatch(/shop +partly-read.*locked.*blind.*Allow the call/s);
+  expect(JSON.parse((await rollcall('coverage --json')).out)).toMatchObject([{ status: 'full' }, { status: 'blind' }]);
+});
+
 it('explains the rules without a deployment', async () => {
   vi.stubEnv('ROLLCALL_API_URL', undefined);
   expect(await ids('rules')).toEqual(RULES.map(({ id }) => id));
