@@ -20,6 +20,7 @@ function typeOf(node) {
         .map((choice) => `\`${choice}\``)
         .join(', ');
     if (form.type === 'array') return `list of ${typeOf(form.items).replace('mapping', 'mappings')}`;
+    if (form.maximum === Number.MAX_SAFE_INTEGER) return `${form.minimum} or more`;
     return form.maximum === undefined ? TYPES[form.type] : `${form.minimum} to ${form.maximum}`;
   });
   return names.join(' or ');
