@@ -58,8 +58,6 @@ export const repeatableList = (value: string, earlier: string[] = []): string[] 
     .filter(Boolean),
 ];
 
-export const isPattern = (name: string): boolean => /[*?]/.test(name);
-
 /** The console shows an account id as 1111-2222-3333. */
 export function parseAccount(text: string): string {
   if (/^(\d{12}|\d{4}-\d{4}-\d{4})$/.test(text)) return text.replaceAll('-', '');

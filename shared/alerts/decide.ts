@@ -1,5 +1,6 @@
 import type { AlertType, PageState } from '../model/alert.js';
 import { bySeverity, type Severity } from '../model/finding.js';
+import { worstFirst } from '../model/finding-order.js';
 import type { Incident, IncidentMember, Page } from '../model/incident.js';
 import { HOUR_MS, MINUTE_MS } from '../model/time.js';
 import { isOpen } from './incidents.js';
@@ -37,19 +38,13 @@ function unreportedRuleOf(incident: Incident, { subject }: IncidentMember): stri
   return rule && !incident.toldRules.includes(rule) ? rule : undefined;
 }
 
-const failingOf = ({ subject: { impact } }: IncidentMember): number => (impact ? impact.expected - impact.joined : 0);
-
+/** Worst first. Only the first is told in detail, so among the most severe, one with a cause to tell takes that place. */
 function ranked(incident: Incident, members: readonly IncidentMember[]): IncidentMember[] {
   const news = (member: IncidentMember) =>
     unreportedRuleOf(incident, member) ? 2 : firmRuleOf(member.subject) ? 1 : 0;
-  return members.toSorted(
-    (a, b) =>
-      bySeverity(a.subject, b.subject) ||
-      news(b) - news(a) ||
-      failingOf(b) - failingOf(a) ||
-      a.subject.since.localeCompare(b.subject.since) ||
-      a.subject.id.localeCompare(b.subject.id),
-  );
+  const sorted = members.toSorted((a, b) => worstFirst(a.subject, b.subject));
+  const [lead] = sorted.toSorted((a, b) => bySeverity(a.subject, b.subject) || news(b) - news(a));
+  return lead ? [lead, ...sorted.filter((member) => member !== lead)] : [];
 }
 
 const statesOf = (incident: Incident, actionOf: (page: Page) => PageState['action']): PageState[] =>

@@ -25,6 +25,7 @@ export function subjectOf(source: ListedFinding | CoverageGap): AlertSubject {
   const [first] = source.causes;
   return {
     ...{ id, kind, severity, account, accountName, region, cluster, group, team, tags, impact, amis, setApartBy },
+    instanceCount: source.instanceCount,
     amiNames: source.amiNames && namesOf(amis, source.amiNames),
     summary: truncate(source.summary, MAX_SUMMARY_CHARS),
     cause: first && { rule: first.rule, confidence: first.confidence, signature: first.signature },

@@ -1,7 +1,7 @@
 import type { Route } from '../config/alert-settings.js';
 import type { AlertSubject, RiskSubject } from '../model/alert.js';
 import type { Coverage } from '../model/coverage.js';
-import { bySeverity } from '../model/finding.js';
+import { worstFirst } from '../model/finding-order.js';
 import type { RiskNotice, SummaryLog, SuppressedFinding } from '../model/incident.js';
 import type { ScopeRecord } from '../model/schedule.js';
 import type { Silence } from '../model/silence.js';
@@ -77,7 +77,7 @@ export function dueSummary(inputs: SummaryInputs): AccountSummary | undefined {
     accounts: [...names].map(([id, name]) => ({ id, name })),
     coverage: fresh.flatMap(({ coverage = [] }) => coverage),
     unswept: unsweptOf(fresh, deniedRegions),
-    findings: unsilenced.map(({ subject }) => subject).sort((a, b) => bySeverity(a, b) || a.id.localeCompare(b.id)),
+    findings: unsilenced.map(({ subject }) => subject).sort(worstFirst),
     silenced: old.filter((each) => !listed.has(each) && names.has(each.subject.account)).map(({ subject }) => subject),
     risks: (notices ?? [])
       .flatMap(({ subject, warns }) => (warns && !subject.ending && names.has(subject.account) ? subject : []))

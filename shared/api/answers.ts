@@ -28,6 +28,13 @@ const silencedBy = silenceAnswerSchema.optional();
 
 export const findingRowSchema = listedFindingSchema.extend({ silencedBy }).meta({ id: 'FindingRow' });
 
+export const findingsPageSchema = pageSchema(findingRowSchema).extend({
+  truncated: z
+    .boolean()
+    .optional()
+    .describe('With `order=worst`: there are too many to rank, so the oldest are left out.'),
+});
+
 export const findingDetailSchema = findingSchema
   .extend({
     silencedBy,
@@ -107,6 +114,7 @@ export const sweepAnswerSchema = z
 
 export type Problem = z.infer<typeof problemSchema>;
 export type FindingRow = z.infer<typeof findingRowSchema>;
+export type FindingsPage = z.infer<typeof findingsPageSchema>;
 export type FindingDetail = z.infer<typeof findingDetailSchema>;
 export type CoverageRow = z.infer<typeof coverageRowSchema>;
 export type CoverageState = CoverageRow['status'];

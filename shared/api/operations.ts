@@ -36,9 +36,9 @@ export const listFindings = createRoute({
   method: 'get',
   path: '/findings',
   operationId: 'listFindings',
-  summary: 'List findings, newest first by when each was first seen',
+  summary: 'List findings, newest first or worst first',
   request: { query: requests.findingsQuerySchema },
-  responses: { 200: json('A page of findings.', answers.pageSchema(answers.findingRowSchema)), ...errors },
+  responses: { 200: json('A page of findings.', answers.findingsPageSchema), ...errors },
 });
 
 export const getFinding = createRoute({

@@ -27,12 +27,18 @@ export const idParamsSchema = z.object({
   id: z.string().regex(/^[\w-]{1,64}$/, 'must be an id of letters, digits and hyphens'),
 });
 
+const namePattern = (what: string) =>
+  nameSchema.optional().describe(`${what} \`*\` stands for any text, and \`?\` for one character.`);
+
 export const findingsQuerySchema = z
   .strictObject({
     status: findingSchema.shape.status.optional().describe('Without it, both.'),
     account: accountIdSchema.optional(),
     region: regionSchema.optional(),
-    cluster: nameSchema.optional().describe('The exact name, in any account and region.'),
+    accountName: namePattern("The account's name, or its id where it has none."),
+    cluster: namePattern('In any account and region.'),
+    group: namePattern('A node group or pool.'),
+    team: namePattern("The value of the group's or cluster's owner tag."),
     kind: z.enum(KINDS).optional(),
     severity: z.enum(SEVERITIES).optional(),
     rule: z
@@ -44,12 +50,16 @@ export const findingsQuerySchema = z
       .string()
       .regex(/^i-[0-9a-z]{1,40}$/, 'must be an instance id such as i-0123456789abcdef0')
       .optional()
-      .describe('An instance that it lists, or one of the latest 200 of its earlier episodes.'),
+      .describe('An instance that it lists or names, or once did, in any episode.'),
     ami: amiSchema
       .optional()
       .describe('The AMI of an instance that the latest episode lists, by id or name. `*` stands for any text.'),
     since: timeSchema.optional().describe('Was open at any time after this, in any episode.'),
     until: timeSchema.optional().describe('Was open at any time before this, in any episode.'),
+    order: z
+      .enum(['newest', 'worst'])
+      .optional()
+      .describe('`worst`: open, silenced, then resolved; in each by severity, then impact. Without it, `newest`.'),
     ...paging(DEFAULT_FINDINGS_PER_PAGE, MAX_FINDINGS_PER_PAGE),
   })
   .refine(({ since = '', until = '' }) => !(Date.parse(since) > Date.parse(until)), {
@@ -77,7 +87,7 @@ export const risksQuerySchema = z.strictObject({
   id: idParamsSchema.shape.id.optional().describe('One risk, whatever its verdict.'),
   account: accountIdSchema.optional(),
   region: regionSchema.optional(),
-  cluster: findingsQuerySchema.shape.cluster,
+  cluster: nameSchema.optional().describe('The exact name, in any account and region.'),
   group: nameSchema.optional().describe('The exact name.'),
   team: nameSchema.optional(),
   rule: findingsQuerySchema.shape.rule,

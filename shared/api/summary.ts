@@ -3,7 +3,7 @@ import { type Finding, isFirm } from '../model/finding.js';
 import { worstFirst } from '../model/finding-order.js';
 import type { ListedFinding } from '../model/listed-finding.js';
 import { HOUR_MS, iso, MINUTE_MS } from '../model/time.js';
-import { getFinding, readStretch } from '../store/finding-queries.js';
+import { getFinding, readUpTo } from '../store/finding-queries.js';
 import { listScopes } from '../store/scopes.js';
 import type { Table } from '../store/table.js';
 import { groupBy } from '../text/group-by.js';
@@ -19,18 +19,8 @@ const MAX_STEPS = 48;
 const STEP_CHOICES_MINUTES = [2, 5, 10, 15, 30, 60, 120, 240, 360, 720, 1440];
 const LONGEST_STEP_MINUTES = 2880;
 
-export async function readUpToBound(table: Table, status: Finding['status']) {
-  const findings: ListedFinding[] = [];
-  let left = MAX_SUMMARY_ITEMS;
-  let position: string | undefined;
-  do {
-    const stretch = await readStretch(table, { status }, left, position);
-    findings.push(...stretch.findings);
-    left -= stretch.itemsRead;
-    position = stretch.next;
-  } while (position && left > 0);
-  return { findings, truncated: position !== undefined };
-}
+export const readUpToBound = (table: Table, status: Finding['status']) =>
+  readUpTo(table, { status }, MAX_SUMMARY_ITEMS);
 
 function countsOf(findings: readonly ListedFinding[]): Counts {
   const counts = { critical: 0, warning: 0, info: 0 };

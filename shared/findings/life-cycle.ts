@@ -74,7 +74,7 @@ export function openOrUpdate(
     summary: summaryOf(failure, instanceCount, impact, blockers),
     impact,
     grace: graceApplied(failure, rollCall, open),
-    instances: listInstances(instanceIds, rollCall, open, failure),
+    instances: listInstances(instanceIds, rollCall, open, failure, diagnosedIn(known)),
     instanceCount,
     ...known,
     predicted: open?.predicted,
@@ -178,16 +178,21 @@ const differs = (a: Finding, b: Finding): boolean =>
     ...([a, b].map((finding) => JSON.parse(JSON.stringify({ ...finding, updatedAt: '' }))) as [unknown, unknown]),
   );
 
-/** The living first, and of each the newest. */
+const diagnosedIn = ({ boots, nextStep }: Pick<Finding, 'boots' | 'nextStep'>): ReadonlySet<string | undefined> =>
+  new Set([...boots.map(({ instance }) => instance), nextStep?.instance]);
+
+/** The living first, and of each the newest. However many there are, it keeps those that the diagnosis speaks of. */
 function listInstances(
   ids: readonly string[],
   { roll, forgotten }: RollCallResult,
   open: Finding | undefined,
   failure?: DetectedFailure,
+  diagnosed: ReadonlySet<string | undefined> = new Set(),
 ): FindingInstance[] {
   const listed = new Map(open?.instances.map((instance) => [instance.id, instance]));
   const staleNodes = new Map(failure?.staleNodes.map((node) => [node.instanceId, node]));
   const ended = ({ state }: FindingInstance) => Number(state === 'terminated' || state === 'gone');
+  let room = MAX_LISTED_INSTANCES - ids.filter((id) => diagnosed.has(id)).length;
   return ids
     .map((id): FindingInstance => {
       const instance = roll.byId.get(id);
@@ -199,7 +204,7 @@ function listInstances(
       (a, b) =>
         ended(a) - ended(b) || (b.launchedAt ?? '').localeCompare(a.launchedAt ?? '') || a.id.localeCompare(b.id),
     )
-    .slice(0, MAX_LISTED_INSTANCES);
+    .filter(({ id }) => diagnosed.has(id) || room-- > 0);
 }
 
 function newsOf(finding: Finding, before: Finding | undefined, at: string): HistoryEntry[] {

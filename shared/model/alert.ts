@@ -37,6 +37,7 @@ export const subjectSchema = z.object({
   tags: z.record(z.string(), z.string()).optional(),
   summary: z.string(),
   impact: impactSchema.optional(),
+  instanceCount: z.number().optional(),
   /** The first cause. */
   cause: causeSchema.pick({ rule: true, confidence: true, signature: true }).optional(),
   amis: z.array(z.string()),
@@ -53,7 +54,15 @@ export const subjectSchema = z.object({
 
 /** A group whose next node will fail. Its `summary` is its first cause's, and `since` is when it was first predicted. */
 const riskSubjectSchema = subjectSchema
-  .omit({ impact: true, setApartBy: true, predicted: true, firstSeen: true, resolvedAt: true, resolution: true })
+  .omit({
+    impact: true,
+    instanceCount: true,
+    setApartBy: true,
+    predicted: true,
+    firstSeen: true,
+    resolvedAt: true,
+    resolution: true,
+  })
   .extend({
     kind: z.literal(RISK_KIND),
     cluster: z.string(),

@@ -79,6 +79,20 @@ export async function readStretch(table: Table, filter: IndexFilter, size: numbe
   return { findings, next, itemsRead };
 }
 
+/** The newest `maxItems` of one partition: give a status or a cluster. `truncated`: it may have more. */
+export async function readUpTo(table: Table, filter: IndexFilter, maxItems: number) {
+  const findings: ListedFinding[] = [];
+  let left = maxItems;
+  let position: string | undefined;
+  do {
+    const stretch = await readStretch(table, filter, left, position);
+    findings.push(...stretch.findings);
+    left -= stretch.itemsRead;
+    position = stretch.next;
+  } while (position && left > 0);
+  return { findings, truncated: position !== undefined };
+}
+
 async function getLive(table: Table, key: Key): Promise<Finding | undefined> {
   const item = await getItem<EpisodeItem>(table, key);
   return item && !isExpired(item, table.clock.now()) ? unpackFinding(item.finding) : undefined;

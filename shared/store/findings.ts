@@ -1,7 +1,9 @@
 import type { CoverageGap } from '../model/coverage.js';
 import { type Finding, MAX_LISTED_INSTANCES } from '../model/finding.js';
+import { mentionsIn, namesLost, rowNamesOf } from '../model/finding-names.js';
 import { type ListedFinding, listedOf } from '../model/listed-finding.js';
 import { DAY_MS } from '../model/time.js';
+import { saveFormerNames } from './former-names.js';
 import { DUE, type Key } from './layout.js';
 import { packFinding, unpackFinding } from './packed-finding.js';
 import { savePastEvent } from './past-events.js';
@@ -45,7 +47,7 @@ export const orderOf = (finding: Pick<Finding, 'firstSeenAt' | 'id'>): string =>
 /** The finding, and what the indexes hold of it. */
 export const findingAttributes = (finding: Finding, earlierInstances: string[] = []) => ({
   finding: packFinding(finding),
-  listed: listedOf(finding, earlierInstances),
+  listed: { ...listedOf(finding, earlierInstances), ...rowNamesOf(finding) },
   status: finding.status,
   cluster: finding.cluster,
   order: orderOf(finding),
@@ -55,6 +57,8 @@ export interface WriteContext {
   sweepDueAt: number;
   retentionDays: number;
 }
+
+const expiryOf = (from: number, { retentionDays }: WriteContext): number => ttlOf(from + retentionDays * DAY_MS);
 
 export async function getFindingItem(table: Table, id: string): Promise<FindingItem | undefined> {
   const item = await getItem<FindingItem>(table, findingKey(id));
@@ -81,6 +85,11 @@ export async function saveFinding(
       expiresAt: before.expiresAt,
     });
   }
+  if (before) {
+    const { id, episode } = before.finding;
+    const lost = namesLost(before.finding, finding).map((name) => ({ ...name, id, episode }));
+    await saveFormerNames(table, lost, before.expiresAt ?? expiryOf(table.clock.now(), context));
+  }
   return saveAlertable(
     table,
     findingKey(finding.id),
@@ -98,6 +107,9 @@ export async function saveGap(table: Table, gap: CoverageGap, before: GapItem | 
     const ended = { ...gap, coverage: { ...coverage, access: undefined, fix: undefined } };
     await savePastEvent(table, 'ended-gaps', { ...context, at: Date.parse(resolvedAt), id }, ended);
   }
+  const mentions = mentionsIn([coverage.detail, coverage.undetectable, coverage.fix]);
+  const names = mentions.map((name) => ({ type: 'mention' as const, name, id }));
+  await saveFormerNames(table, names, expiryOf(table.clock.now(), context));
   const isNews = gap.status === 'open' && before?.gap.status !== 'open';
   const notifyAt = dueAt(table.clock.now(), isNews ? URGENCY.high : urgencyOf(before ?? {}));
   return saveAlertable(table, gapKey(id), { gap, notifyAt }, resolvedAt, before, context);
@@ -109,8 +121,9 @@ function saveAlertable(
   attributes: { notifyAt: number; [name: string]: unknown },
   resolvedAt: string | undefined,
   before: AlertableItem | undefined,
-  { sweepDueAt, retentionDays }: WriteContext,
+  context: WriteContext,
 ): Promise<boolean> {
+  const { sweepDueAt } = context;
   return updateItem(
     table,
     key,
@@ -119,7 +132,7 @@ function saveAlertable(
       revision: (before?.revision ?? 0) + 1,
       sweepDueAt,
       due: DUE,
-      expiresAt: resolvedAt ? ttlOf(Date.parse(resolvedAt) + retentionDays * DAY_MS) : undefined,
+      expiresAt: resolvedAt ? expiryOf(Date.parse(resolvedAt), context) : undefined,
     },
     before
       ? {

@@ -1,3 +1,5 @@
+export const isPattern = (name: string): boolean => /[*?]/.test(name);
+
 /**
  * Whether the whole text matches the pattern, in which `*` stands for any text, `anyOne` for any one character, and all
  * else for itself. No regular expression, which a pattern with many stars could keep busy.

@@ -153,7 +153,7 @@ it('has attributes for filter policies, and no more than a raw delivery takes', 
   expect(input.MessageAttributes).toMatchObject({
     severity: { DataType: 'String', StringValue: 'critical' },
     account: { DataType: 'String.Array', StringValue: `["${ACCOUNT}"]` },
-    cluster: { StringValue: '["shop","b"]' },
+    cluster: { StringValue: '["b","shop"]' },
     kind: { StringValue: '["never-registered"]' },
     team: { StringValue: '["web"]' },
   });

@@ -6,7 +6,7 @@ import type { FleetInventory, Joins, PeriodReport, Rollout } from '../../../shar
 import type { Dimension } from '../../../shared/rollouts/dimensions.js';
 import type { LaunchFilter } from '../../../shared/rollouts/selection.js';
 import { printable } from '../../../shared/text/printable.js';
-import { isPattern } from '../arguments.js';
+import { isPattern } from '../../../shared/text/wildcard.js';
 import { type ApiOptions, connectApi } from '../deployment.js';
 import type { SourceOptions } from '../scan/sources.js';
 import type { Moment } from './arguments.js';
