@@ -151,10 +151,11 @@ function addUi(program: Command): void {
     .command('ui')
     .description('Serve the dashboard on this machine')
     .option('--port <n>', 'the port on 127.0.0.1; 0 picks a free one', wholeNumberParser(0, 65_535), 7655)
+    .option('--private', 'require a random token, which the printed address carries; for a shared machine')
     .addOption(new Option('--fleet <file>', 'show a fleet file instead of the deployment').conflicts('stack'))
     .addOption(new Option('--sample', 'show the synthetic sample fleet').conflicts(['fleet', 'stack']));
   withApiOptions(ui)
-    .addHelpText('after', examples('ui --profile audit', 'ui --sample', 'ui --fleet fleet.json --port 8080'))
+    .addHelpText('after', examples('ui --profile audit --private', 'ui --sample', 'ui --fleet fleet.json --port 8080'))
     .action(async (options) => (await import('./dashboard/ui.js')).ui(options));
 }
 

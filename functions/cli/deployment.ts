@@ -73,6 +73,7 @@ export async function connectApi(options: ApiOptions): Promise<ApiClient> {
   const { apiClient } = await import('../../shared/api/client.js');
   const { isLoopback, regionOfApi, signedTransport } = await import('../../shared/aws/api-client.js');
   const { liveAws } = await import('../../shared/aws/live.js');
+  const { userCredentials } = await import('../../shared/aws/user-credentials.js');
   const address = options.apiUrl || (await connectStack(options)).output('apiUrl');
   const url = URL.canParse(address) ? new URL(address) : undefined;
   // A signed request carries the session token, which must not cross a network in the clear.
@@ -83,5 +84,6 @@ export async function connectApi(options: ApiOptions): Promise<ApiClient> {
   if (options.region && options.region !== region) {
     throw new InputError(`--region is where Rollcall is deployed, but the API URL is in ${region}.`);
   }
-  return apiClient(signedTransport(liveAws(options.profile), url, region));
+  const aws = { ...liveAws(options.profile), credentials: userCredentials(options.profile) };
+  return apiClient(signedTransport(aws, url, region));
 }

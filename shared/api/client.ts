@@ -1,6 +1,6 @@
-import { API_CALL, type ApiRequest, type ApiResponse, type ApiTransport } from '../model/api-transport.js';
-import { CallError, type FailureKind, InputError } from '../model/errors.js';
-import { excerpt } from '../text/masking/redact.js';
+import type { ApiRequest, ApiResponse, ApiTransport } from '../model/api-transport.js';
+import { parseJsonObject } from '../text/json.js';
+import { failureOf, notJson } from './failures.js';
 import type { ApiRoute } from './routes.js';
 
 export type Query = Record<string, string | number | undefined>;
@@ -15,28 +15,12 @@ export interface ApiClient {
   items<T>(path: string, query?: Query): AsyncGenerator<T>;
 }
 
-const WRONG_REQUEST = [400, 404, 409, 413];
-const KINDS_BY_STATUS: Record<number, FailureKind> = { 401: 'unauthorized', 403: 'denied', 429: 'throttled' };
-
-function parsed(body: string): { detail?: unknown; message?: unknown } | undefined {
-  try {
-    return JSON.parse(body) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** What went wrong, for an answer that is not a success. The gateway's own refusals are not problem documents. */
-export function failureOf({ method, path }: ApiRequest, { status, body }: ApiResponse): Error {
-  const { detail, message } = parsed(body) ?? {};
-  if (typeof detail === 'string' && WRONG_REQUEST.includes(status)) return new InputError(excerpt(detail, 600));
-  const said = excerpt(String(detail ?? message ?? body), 300).replace(/\.?$/, '.');
-  const hint =
-    status === 403
-      ? ` Check that your credentials are current and have Rollcall's ${method === 'GET' ? 'reader' : 'operator'} policy.`
-      : '';
-  const kind = KINDS_BY_STATUS[status] ?? 'error';
-  return new CallError(API_CALL, kind, `${method} ${path} got ${status}: ${said}${hint}`, String(status));
+/** The document in a successful response. Throws for any other. */
+export function answerOf<T>(request: Pick<ApiRequest, 'method' | 'path'>, response: ApiResponse): T {
+  if (response.status >= 300) throw failureOf(request, response);
+  const answer = parseJsonObject(response.body);
+  if (!answer) throw notJson(request, response);
+  return answer as T;
 }
 
 export function apiClient(send: ApiTransport): ApiClient {
@@ -45,11 +29,7 @@ export function apiClient(send: ApiTransport): ApiClient {
       value === undefined ? [] : [[name, String(value)]],
     );
     const request = { method, path, query: new URLSearchParams(given), body: body && JSON.stringify(body) };
-    const response = await send(request);
-    if (response.status >= 300) throw failureOf(request, response);
-    const answer = parsed(response.body);
-    if (!answer) throw new CallError(API_CALL, 'error', `${method} ${path} did not answer in JSON. Is this the API?`);
-    return answer as T;
+    return answerOf(request, await send(request));
   }
 
   return {

@@ -3,6 +3,7 @@ import { HTTPException } from 'hono/http-exception';
 import type * as z from 'zod';
 import { CallError, InputError } from '../model/errors.js';
 import { excerpt } from '../text/masking/redact.js';
+import { requirementOf } from '../text/requirement.js';
 import { listOf } from '../text/words.js';
 import type { Problem } from './answers.js';
 import { MAX_BODY_BYTES } from './limits.js';
@@ -57,9 +58,8 @@ function describeIssue(issue: z.core.$ZodIssue, query?: Record<string, string[]>
     return `${listOf(names)}: no such ${query ? 'parameter' : 'field'}`;
   }
   if (query?.[path]?.[1] !== undefined) return `${path}: must be given only once`;
-  if (issue.code === 'invalid_value') return `${path}: must be one of ${issue.values.join(', ')}`;
   if (issue.message.endsWith('received undefined')) return `${path}: is required`;
-  return `${path || 'body'}: ${issue.message}`;
+  return `${path || 'body'}: ${requirementOf(issue, 'json')}`;
 }
 
 /** One line that names each wrong field or, given the query, each wrong parameter. */
@@ -76,7 +76,11 @@ export function problemOf(error: Error): Response {
     return problem(415, 'content-type: must be application/json');
   }
   if (error instanceof CallError && ['throttled', 'unreachable', 'skipped'].includes(error.kind)) {
-    return problem(503, `The table did not answer (${error.call}: ${error.kind}). Try again.`, { 'retry-after': '2' });
+    return problem(
+      503,
+      `The table ${error.kind === 'throttled' ? 'is throttled' : 'did not answer in time'} (${error.call}). Try again.`,
+      { 'retry-after': '2' },
+    );
   }
   return problem(500, "The request failed. The API function's log has the cause.");
 }

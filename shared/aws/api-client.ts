@@ -2,9 +2,19 @@ import { text } from 'node:stream/consumers';
 import { Sha256 } from '@aws-crypto/sha256-js';
 import type { NodeHttpHandler } from '@smithy/node-http-handler';
 import { SignatureV4 } from '@smithy/signature-v4';
-import type { HttpRequest } from '@smithy/types';
-import { API_CALL, type ApiRequest, type ApiTransport } from '../model/api-transport.js';
+import type { AwsCredentialIdentity, HttpRequest } from '@smithy/types';
+import { getProxyForUrl } from 'proxy-from-env';
+import {
+  API_CALL,
+  type ApiRequest,
+  type ApiResponse,
+  type ApiTransport,
+  outcomeAdvice,
+} from '../model/api-transport.js';
+import { CallError } from '../model/errors.js';
 import { toCallError } from './classify.js';
+import { networkFailure } from './network-failure.js';
+import { isRenewable } from './renewal.js';
 import type { AwsEnvironment } from './session.js';
 
 const SERVICE = 'execute-api';
@@ -35,38 +45,66 @@ function httpRequestOf(url: URL, { method, path, query, body }: ApiRequest): Htt
   };
 }
 
+/** Says why there was no answer, and whether a change may have got through all the same. */
+function unanswered(error: unknown, url: URL, { method }: ApiRequest): CallError {
+  const failure = toCallError(API_CALL, error);
+  const proxy = getProxyForUrl(url.href);
+  // The proxy's address may hold a password.
+  const through = URL.canParse(proxy) ? ` through the proxy ${new URL(proxy).host}` : '';
+  const place = `the findings API at ${url.host}${through}`;
+  const why = networkFailure(place, failure) ?? `No answer from ${place} (${failure.message}).`;
+  const mayHaveArrived = method !== 'GET' && /^(TimeoutError|ETIMEDOUT|ECONNRESET|EPIPE)$/.test(failure.code ?? '');
+  const message = mayHaveArrived ? `${why} ${outcomeAdvice(method)}` : why;
+  return new CallError(API_CALL, failure.kind, message, failure.code, { cause: error });
+}
+
+function withoutCredentials(error: unknown): CallError {
+  const { kind, message, code } = toCallError(API_CALL, error);
+  const advice = 'Sign in, or renew them in your profile: they are used without a restart.';
+  return new CallError(API_CALL, kind, `No usable AWS credentials. ${advice} (${message})`, code, { cause: error });
+}
+
 /** Sends requests to the findings API, signed with the caller's credentials. */
 export function signedTransport(environment: AwsEnvironment, url: URL, region: string): ApiTransport {
-  const signer = new SignatureV4({ service: SERVICE, region, credentials: environment.credentials, sha256: Sha256 });
+  const { credentials, clock } = environment;
   // The environment's handler knows the proxy settings and the timeouts.
   const handler = environment.configure({ service: 'cloudformation', region }).requestHandler as NodeHttpHandler;
 
-  async function signed(request: HttpRequest): Promise<HttpRequest> {
+  async function sendAs(identity: AwsCredentialIdentity | undefined, request: ApiRequest): Promise<ApiResponse> {
+    const plain = httpRequestOf(url, request);
+    const signer = identity && new SignatureV4({ service: SERVICE, region, credentials: identity, sha256: Sha256 });
     try {
-      return await signer.sign(request, { signingDate: new Date(environment.clock.now()) });
-    } catch (error) {
-      // `rollcall ui` on this machine asks for no signature.
-      if (isLoopback(url) && toCallError(API_CALL, error).kind === 'no-credentials') return request;
-      throw error;
-    }
-  }
-
-  const sendOnce: ApiTransport = async (request) => {
-    try {
-      const outgoing = (await signed(httpRequestOf(url, request))) as Parameters<NodeHttpHandler['handle']>[0];
-      const { response } = await handler.handle(outgoing);
+      const outgoing = (await signer?.sign(plain, { signingDate: new Date(clock.now()) })) ?? plain;
+      const { response } = await handler.handle(outgoing as Parameters<NodeHttpHandler['handle']>[0]);
       const contentType = response.headers['content-type'] ?? '';
       return { status: response.statusCode, contentType, body: await text(response.body) };
     } catch (error) {
-      throw toCallError(API_CALL, error);
+      throw unanswered(error, url, request);
     }
+  }
+
+  const refuse = (error: unknown) => Promise.reject(withoutCredentials(error));
+
+  /** The gateway's 403 does not tell expired credentials from a missing policy, so each is tried with newer ones, once. */
+  const sendOnce: ApiTransport = async (request) => {
+    let missing: unknown;
+    const identity = await credentials().catch((error: unknown) => {
+      missing = error;
+      // `rollcall ui` on this machine asks for no signature.
+      return isLoopback(url) && toCallError(API_CALL, error).kind === 'no-credentials' ? undefined : refuse(error);
+    });
+    const response = await sendAs(identity, request);
+    if (response.status !== 403) return response;
+    if (!identity) return refuse(missing);
+    const hasNewer = isRenewable(credentials) && (await credentials.renew(identity, API_CALL).catch(refuse));
+    return hasNewer ? sendAs(await credentials().catch(refuse), request) : response;
   };
 
   return async (request) => {
     for (const waitMs of THROTTLE_WAITS_MS) {
       const response = await sendOnce(request);
       if (response.status !== 429) return response;
-      await environment.clock.sleep(waitMs);
+      await clock.sleep(waitMs);
     }
     return sendOnce(request);
   };

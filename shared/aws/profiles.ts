@@ -34,9 +34,12 @@ function mistakeOf(name: string, sections: Sections): string | undefined {
   return `Profile ${profile} has sso_session = ${session}, and there is no section [sso-session ${session}].`;
 }
 
-/** The profiles as the SDK reads them. A file that is missing or unreadable has none. */
+/** The SDK reads each of the two files once in a process. This replaces its copies, for every provider. */
+export const rereadProfiles = (): Promise<Sections> => parseKnownFiles({ ignoreCache: true });
+
+/** The profiles as the SDK reads them now. A file that is missing or unreadable has none. */
 export async function listProfiles(): Promise<AwsProfile[]> {
-  const sections = await parseKnownFiles({});
+  const sections = await rereadProfiles();
   return Object.entries(sections)
     .filter(([name]) => !NOT_A_PROFILE.test(name))
     .map(([name, { role_arn, sso_account_id, login_session, aws_account_id }]) => ({

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { InputError } from '../model/errors.js';
+import { requirementOf } from '../text/requirement.js';
 import { readYamlAs } from '../text/yaml.js';
 
 /** kubectl writes `null` or `""` for what is not set. */
@@ -83,10 +84,10 @@ export function parseKubeconfig(source: string, label: string, dir?: string): Ku
   if (content === null) throw new InputError(`${label} is empty.`);
   const { data, error } = fileSchema.safeParse(content);
   if (!data) {
-    const [issue] = error.issues;
-    throw new InputError(
-      `${label} is not a kubeconfig: ${issue?.path.join('.') || 'its top level'}: ${issue?.message}.`,
+    const [mistake] = error.issues.map(
+      (issue) => `${issue.path.join('.') || 'its top level'} ${requirementOf(issue, 'yaml')}`,
     );
+    throw new InputError(`${label} is not a kubeconfig: ${mistake}.`);
   }
   if (data.clusters.length + data.users.length + data.contexts.length === 0)
     throw new InputError(`${label} is not a kubeconfig: it has no clusters, users or contexts.`);

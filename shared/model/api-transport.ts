@@ -17,3 +17,7 @@ export interface ApiResponse {
 
 /** Carries one request to the API, deployed or embedded. It throws only when there is no answer at all. */
 export type ApiTransport = (request: ApiRequest) => Promise<ApiResponse>;
+
+/** What to do after a request whose answer was lost. */
+export const outcomeAdvice = (method: ApiRequest['method']): string =>
+  method === 'GET' ? 'Try again.' : 'The change may have been made, so look before you try again.';

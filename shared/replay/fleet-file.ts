@@ -3,6 +3,7 @@ import type * as z from 'zod';
 import { InputError, messageOf } from '../model/errors.js';
 import type { Scope } from '../model/fleet.js';
 import { excerpt } from '../text/masking/redact.js';
+import { requirementOf } from '../text/requirement.js';
 import { type Fleet, fleetSchema } from './fleet-schema.js';
 import { partitionOf } from './partition.js';
 
@@ -88,11 +89,12 @@ function positionOfBadToken(text: string): number {
 function describe(issue: z.core.$ZodIssue): string {
   const place = issue.path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
   const subject = place.slice(1) || 'its content';
-  if (issue.code === 'invalid_key') return `${subject} ${issue.issues[0]?.message}`;
+  if (issue.code === 'invalid_key') return `${subject} ${requirementOf(issue.issues[0] ?? issue, 'json')}`;
   if (issue.input === undefined) return `${subject} is missing`;
   if (issue.code === 'invalid_type' && !issue.message.startsWith('must')) {
     const expected = { record: 'object', int: 'integer' }[issue.expected as string] ?? issue.expected;
     return `${subject} must be ${/^[aeiou]/.test(expected) ? 'an' : 'a'} ${expected}`;
   }
-  return issue.message.startsWith('must') ? `${subject} ${issue.message}` : `${subject}: ${issue.message}`;
+  const requirement = requirementOf(issue, 'json');
+  return `${subject}${/^(must|is) /.test(requirement) ? '' : ':'} ${requirement}`;
 }

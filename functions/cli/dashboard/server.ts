@@ -6,10 +6,12 @@ import { createAdaptorServer, type HttpBindings } from '@hono/node-server';
 import { Hono, type MiddlewareHandler } from 'hono';
 import { limitBody, problem } from '../../../shared/api/problem.js';
 import type { ApiTransport } from '../../../shared/model/api-transport.js';
-import { InputError, messageOf } from '../../../shared/model/errors.js';
-import type { Source } from './source.js';
+import { CallError, InputError, messageOf } from '../../../shared/model/errors.js';
+import { type Source, TOKEN_PARAMETER } from './source.js';
+import { requireToken } from './token.js';
 
 export interface Dashboard {
+  /** With the token, if there is one. */
   url: string;
   stop(): Promise<void>;
 }
@@ -27,11 +29,15 @@ export interface DashboardOptions extends Omit<Backend, 'stop'> {
   port: number;
   /** The folder that `buildDashboard` wrote. */
   assets: URL;
+  /** With it, only the page's own files are served to whoever lacks it. */
+  token?: string;
 }
 
 type Env = { Bindings: HttpBindings };
 
 const HOST = '127.0.0.1';
+
+const WHY_NOT_LISTENING: Record<string, string> = { EADDRINUSE: 'it is in use', EACCES: 'only root may use it' };
 
 const ASSETS = [
   { path: '/', file: 'index.html', type: 'text/html; charset=utf-8' },
@@ -67,7 +73,7 @@ const ownPageOnly: MiddlewareHandler<Env> = async (c, next) => {
   await next();
 };
 
-async function createServerApp({ send, source, now, assets }: DashboardOptions) {
+async function createServerApp({ send, source, now, assets, token }: DashboardOptions) {
   const app = new Hono<Env>();
   app.use(async (c, next) => {
     await next();
@@ -78,6 +84,8 @@ async function createServerApp({ send, source, now, assets }: DashboardOptions) 
     const content = await readFile(new URL(file, assets), 'utf8');
     app.get(path, (c) => c.body(content, 200, { 'content-type': type }));
   }
+  // A reload sends no token, so the files above need none. They are the same for everyone.
+  if (token) app.use(requireToken(token));
   app.get('/source.json', (c) => c.json({ ...source, now: now() }));
   for (const method of ['GET', 'POST', 'DELETE'] as const) {
     app.on(method, '/api/*', async (c) => {
@@ -86,6 +94,7 @@ async function createServerApp({ send, source, now, assets }: DashboardOptions) 
         return problem(415, 'content-type: must be application/json');
       }
       const { pathname, searchParams: query } = new URL(c.req.url);
+      if (token) query.delete(TOKEN_PARAMETER);
       const body = method === 'POST' ? await c.req.text() : undefined;
       const answer = await send({ method, path: pathname.slice('/api'.length) || '/', query, body });
       // Whatever answered in the API's place, such as a proxy, is not shown as a page of this origin.
@@ -94,7 +103,9 @@ async function createServerApp({ send, source, now, assets }: DashboardOptions) 
     });
   }
   app.notFound(() => problem(404, 'There is no such route.'));
-  app.onError((error) => problem(502, `The findings API did not respond: ${messageOf(error)}`));
+  app.onError((error) =>
+    problem(502, error instanceof CallError ? error.message : `The findings API did not respond: ${messageOf(error)}`),
+  );
   return app;
 }
 
@@ -105,11 +116,12 @@ export async function serveDashboard(options: DashboardOptions): Promise<Dashboa
   try {
     await once(server.listen(options.port, HOST), 'listening');
   } catch (error) {
-    const why = (error as NodeJS.ErrnoException).code === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
+    const why = WHY_NOT_LISTENING[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
     throw new InputError(`Cannot listen on port ${options.port}: ${why}. Choose another with --port.`);
   }
+  const { port } = server.address() as AddressInfo;
   return {
-    url: `http://${HOST}:${(server.address() as AddressInfo).port}/`,
+    url: `http://${HOST}:${port}/${options.token ? `?${TOKEN_PARAMETER}=${options.token}` : ''}`,
     stop: () =>
       new Promise((done) => {
         server.close(() => done());

@@ -9,3 +9,9 @@ export interface Source {
 export interface SourceAnswer extends Source {
   now: number;
 }
+
+/** Where the address that `--private` prints has its token. */
+export const TOKEN_PARAMETER = 'token';
+
+/** Tells the page that a 401 is the server's own, and not the findings API's. */
+export const TOKEN_CHALLENGE = 'Bearer realm="rollcall ui"';

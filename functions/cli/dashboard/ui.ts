@@ -4,11 +4,13 @@ import { DEFAULT_STACK_NAME } from '../../../shared/model/names.js';
 import { type ApiOptions, connectApi } from '../deployment.js';
 import { type Backend, serveDashboard } from './server.js';
 import type { Source } from './source.js';
+import { newToken } from './token.js';
 
 export interface UiOptions extends ApiOptions {
   port: number;
   fleet?: string;
   sample?: boolean;
+  private?: boolean;
 }
 
 /** The build puts the page beside the CLI's bundles. */
@@ -35,12 +37,19 @@ async function connect(options: UiOptions): Promise<[Source, Backend]> {
   ];
 }
 
+const whoCanUse = ({ kind }: Source) =>
+  `Any user of this machine can use it${kind === 'deployment' ? ', with your AWS credentials' : ''}. To require a token, add --private.`;
+
 export async function ui(options: UiOptions): Promise<void> {
   const [source, backend] = await connect(options);
   try {
-    const dashboard = await serveDashboard({ ...backend, source, port: options.port, assets: ASSETS });
+    const token = options.private ? newToken() : undefined;
+    const dashboard = await serveDashboard({ ...backend, source, port: options.port, assets: ASSETS, token });
     const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
     console.log(`The dashboard is at ${dashboard.url} (Ctrl+C stops it).`);
+    console.error(
+      token ? 'Keep this address to yourself. Links that you copy from the page have no token.' : whoCanUse(source),
+    );
     await stopped;
     await dashboard.stop();
   } finally {

@@ -1,6 +1,7 @@
-import { scan } from '../../../shared/audit/scan.js';
+import { type ScanTarget, scan } from '../../../shared/audit/scan.js';
 import { historyOfOneLook, type LaunchHistory } from '../../../shared/launches/history.js';
 import { asUnseen, type LaunchRecord } from '../../../shared/launches/record.js';
+import { CallError, InputError } from '../../../shared/model/errors.js';
 import type { Finding } from '../../../shared/model/finding.js';
 import { amisOf } from '../../../shared/model/listed-finding.js';
 import type { ScanCoverage } from '../../../shared/model/report.js';
@@ -22,19 +23,31 @@ const NEEDS_DEPLOYMENT =
 export async function oneLookSource(options: LaunchOptions): Promise<HistorySource> {
   const region = options.clusterRegion ? [options.clusterRegion] : options.region;
   const account = options.account === undefined ? undefined : [options.account];
-  const sources = await openSources({ ...options, region, account });
-  const { targets, settings, now: openedAt } = sources;
+  const open = () => openSources({ ...options, region, account });
+  let sources = await open();
+  const { settings, now: openedAt } = sources;
   const kind = options.fleet === undefined ? 'live' : 'fleet-file';
   const clusters = options.cluster?.some((name) => name.includes('*')) ? undefined : options.cluster;
   const records = new Map<string, LaunchRecord>();
   let findings: Finding[] = [];
   let coverage: ScanCoverage[] | undefined;
 
+  /** A gap may mean that credentials have expired. Renewed ones are taken if they lead to the same accounts. */
+  async function signInAgain(): Promise<void> {
+    const renewed = await open().catch((error: unknown) => {
+      // The look that follows shows the failure as a gap.
+      if (!(error instanceof CallError || error instanceof InputError)) throw error;
+    });
+    const isKept = ({ account }: ScanTarget) => renewed?.targets.some((target) => target.account === account);
+    if (renewed && sources.targets.every(isKept)) sources = renewed;
+  }
+
   async function look(question: Pick<LaunchQuestion, 'since' | 'until'>): Promise<LaunchHistory> {
+    if (kind === 'live' && coverage?.some(({ status }) => status !== 'full')) await signInAgain();
     const now = kind === 'live' ? Date.now() : openedAt;
     const window = windowOf(question, now);
     const { launches, report } = await withScopeProgress('Looking', (onProgress) =>
-      scan(targets, now, { settings, clusters, withLaunches: true, earlierLaunches: records, onProgress }),
+      scan(sources.targets, now, { settings, clusters, withLaunches: true, earlierLaunches: records, onProgress }),
     );
     for (const record of [...[...records.values()].map(asUnseen), ...launches]) records.set(record.id, record);
     findings = [...new Map([...findings, ...report.findings].map((finding) => [finding.id, finding])).values()];

@@ -4,6 +4,8 @@ import type { Rollout } from '../../../shared/rollouts/answers.js';
 import { type GateLimits, type GateVerdict, judgeRollout, nextSplit } from '../../../shared/rollouts/gate.js';
 
 const TRANSIENT: readonly FailureKind[] = ['throttled', 'unreachable', 'error'];
+/** Credentials that worked at an earlier look can be renewed while it waits. */
+const RENEWABLE: readonly FailureKind[] = ['denied', 'unauthorized', 'no-credentials'];
 
 export interface GateWait {
   read(splitAt?: string): Promise<Rollout>;
@@ -23,7 +25,7 @@ export async function awaitVerdict(wait: GateWait): Promise<GateVerdict & { roll
   let splitAt: string | undefined;
   for (;;) {
     const seen = await read(splitAt).catch((error: unknown) => {
-      if (error instanceof CallError && TRANSIENT.includes(error.kind)) return error;
+      if (error instanceof CallError && [...TRANSIENT, ...(last ? RENEWABLE : [])].includes(error.kind)) return error;
       throw error;
     });
     const leftMs = endAt - clock.now();

@@ -1,21 +1,54 @@
-import { apiClient } from '../../../../shared/api/client.js';
+import { answerOf, apiClient } from '../../../../shared/api/client.js';
+import { type ApiRequest, type ApiResponse, outcomeAdvice } from '../../../../shared/model/api-transport.js';
+import { duration } from '../../../../shared/model/time.js';
 import type { SourceAnswer } from '../source.js';
+import { headersWith, refusesToken, savedToken, saveToken, takeTokenFromAddress } from './token.js';
 
+/** Longer than the server waits for the API, since the server knows more of the cause. */
 const TIMEOUT_MS = 45_000;
+const SOURCE_PATH = '/source.json';
 
-async function request(path: string, init?: RequestInit): Promise<Response> {
+/** An old address from the browser's history must not replace a token that works. */
+async function adopt(token: string | undefined): Promise<void> {
+  if (!token) return;
+  const response = await fetch(SOURCE_PATH, { headers: headersWith(token) }).catch(() => undefined);
+  if (!response || !refusesToken(response)) saveToken(token);
+}
+
+const adopted = adopt(takeTokenFromAddress());
+
+let lockedOut = (_hadToken: boolean) => {};
+
+/** Calls `listener` when a private server refuses the page. */
+export function onLockedOut(listener: typeof lockedOut): void {
+  lockedOut = listener;
+}
+
+async function exchange(address: string, { method, body }: Pick<ApiRequest, 'method' | 'body'>): Promise<ApiResponse> {
+  await adopted;
+  const token = savedToken();
+  const headers = { ...headersWith(token), ...(body !== undefined && { 'content-type': 'application/json' }) };
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
   try {
-    return await fetch(path, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const response = await fetch(address, { method, body, headers, signal: timeout.signal });
+    if (refusesToken(response) && token === savedToken()) lockedOut(token !== undefined);
+    const contentType = response.headers.get('content-type') ?? '';
+    return { status: response.status, contentType, body: await response.text() };
   } catch (cause) {
-    throw new Error('No answer from rollcall ui. Is it still running?', { cause });
+    // A server that has stopped refuses the connection at once, so a wait is no sign of that.
+    const message = timeout.signal.aborted
+      ? `The findings API did not answer in ${duration(TIMEOUT_MS)}. ${outcomeAdvice(method)}`
+      : 'No answer from rollcall ui. Is it still running?';
+    throw new Error(message, { cause });
+  } finally {
+    clearTimeout(timer);
   }
 }
 
-export const api = apiClient(async ({ method, path, query, body }) => {
-  const headers = body === undefined ? undefined : { 'content-type': 'application/json' };
-  const response = await request(`/api${path}?${query}`, { method, body, headers });
-  const contentType = response.headers.get('content-type') ?? '';
-  return { status: response.status, contentType, body: await response.text() };
-});
+export const api = apiClient((request) => exchange(`/api${request.path}?${request.query}`, request));
 
-export const readSource = async (): Promise<SourceAnswer> => (await request('/source.json')).json();
+export async function readSource(): Promise<SourceAnswer> {
+  const request = { method: 'GET', path: SOURCE_PATH } as const;
+  return answerOf(request, await exchange(SOURCE_PATH, request));
+}

@@ -1,6 +1,9 @@
 import './no-eval.js';
 import { options, render } from 'preact';
+import { onLockedOut } from './api.js';
 import { App } from './app.js';
+import { LockedPage } from './locked-page.js';
+import { onNewToken } from './token.js';
 
 const inOrder = (child: unknown) => (typeof child === 'string' ? child.replace(/\p{Bidi_Control}/gu, '\ufffd') : child);
 
@@ -10,4 +13,8 @@ options.vnode = ({ props }) => {
   if (children) Object.assign(props, { children: Array.isArray(children) ? children.map(inOrder) : inOrder(children) });
 };
 
-render(<App />, document.body);
+const showApp = () => render(<App />, document.body);
+
+onLockedOut((hadToken) => render(<LockedPage hadToken={hadToken} />, document.body));
+onNewToken(showApp);
+showApp();
