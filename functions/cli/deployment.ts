@@ -5,6 +5,9 @@ import type { AwsSession } from '../../shared/aws/session.js';
 import { InputError } from '../../shared/model/errors.js';
 import { DEFAULT_STACK_NAME, OUTPUTS } from '../../shared/model/names.js';
 
+/** What a request to this machine is signed for. */
+const LOCAL_REGION = 'local';
+
 export interface StackOptions {
   stack?: string;
   profile?: string;
@@ -80,7 +83,8 @@ export async function connectApi(options: ApiOptions): Promise<ApiClient> {
   if (!url || !(url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url)))) {
     throw new InputError('The API URL must start with https://, or with http:// on this machine.');
   }
-  const region = regionOfApi(url) ?? (isLoopback(url) ? (options.region ?? 'local') : await regionOf(options));
+  const needsNoRegion = isLoopback(url) && (options.region ?? LOCAL_REGION) === LOCAL_REGION;
+  const region = regionOfApi(url) ?? (needsNoRegion ? LOCAL_REGION : await regionOf(options));
   if (options.region && options.region !== region) {
     throw new InputError(`--region is where Rollcall is deployed, but the API URL is in ${region}.`);
   }

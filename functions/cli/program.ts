@@ -1,7 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { CallError, InputError } from '../../shared/model/errors.js';
 import { addApiCommands } from './api-commands.js';
-
 import { addPreflightCommand } from './preflight-command.js';
 import { addRolloutCommands } from './rollout-commands.js';
 import { addScanCommands } from './scan-commands.js';
@@ -19,14 +17,17 @@ export async function run(argv: string[]): Promise<number> {
   addApiCommands(program);
   addRolloutCommands(program);
   addSetupCommands(program);
+  let running: Command | undefined;
+  program.hook('preAction', (_, command) => {
+    running = command;
+  });
   try {
     await program.parseAsync(argv);
     return Number(process.exitCode ?? 0);
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_BAD_INPUT;
-    if (error instanceof InputError) console.error(`rollcall: ${error.message}`);
-    else if (error instanceof CallError) console.error(`rollcall: ${error.call} failed: ${error.message}`);
-    else console.error(error);
+    const line = (await import('./failures.js')).describeFailure(error, running);
+    console.error(line === undefined ? error : `rollcall: ${line}`);
     return EXIT_BAD_INPUT;
   }
 }

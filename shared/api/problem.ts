@@ -58,7 +58,7 @@ function describeIssue(issue: z.core.$ZodIssue, query?: Record<string, string[]>
     return `${listOf(names)}: no such ${query ? 'parameter' : 'field'}`;
   }
   if (query?.[path]?.[1] !== undefined) return `${path}: must be given only once`;
-  if (issue.message.endsWith('received undefined')) return `${path}: is required`;
+  if (issue.message.endsWith('received undefined')) return `${path || 'body'}: is required`;
   return `${path || 'body'}: ${requirementOf(issue, 'json')}`;
 }
 

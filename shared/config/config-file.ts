@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
-import { InputError, messageOf } from '../model/errors.js';
+import { InputError } from '../model/errors.js';
+import { fileProblem } from '../text/file-error.js';
 import { ALIAS_FAULTS, type AliasFault, resolveAliases } from '../text/yaml-aliases.js';
 import { coerce, foldKey } from './coerce.js';
 import { configText } from './config-text.js';
@@ -75,7 +76,9 @@ export function loadSettings(path: string | undefined): Settings {
   try {
     bytes = readFileSync(path);
   } catch (error) {
-    throw new InputError(`Cannot read the configuration: ${messageOf(error)}`, { cause: error });
+    throw new InputError(`Cannot read the configuration ${JSON.stringify(path)}: ${fileProblem(error)}.`, {
+      cause: error,
+    });
   }
   return parseConfigFile(bytes, basename(path));
 }

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import type * as z from 'zod';
 import { InputError, messageOf } from '../model/errors.js';
 import type { Scope } from '../model/fleet.js';
+import { fileProblem } from '../text/file-error.js';
 import { excerpt } from '../text/masking/redact.js';
 import { requirementOf } from '../text/requirement.js';
 import { type Fleet, fleetSchema } from './fleet-schema.js';
@@ -12,12 +13,6 @@ export type { Fleet } from './fleet-schema.js';
 /** Half of the longest string that Node can hold, and room for 10,000 nodes at full size. */
 export const MAX_FLEET_FILE_MIB = 256;
 
-const REASONS: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission is denied',
-};
-
 export async function loadFleet(path: string, maxMib = MAX_FLEET_FILE_MIB): Promise<Fleet> {
   const refuse = (reason: string) => new InputError(`Cannot use the fleet file ${excerpt(path)}: ${reason}.`);
   const maxBytes = maxMib * 1024 * 1024;
@@ -26,7 +21,7 @@ export async function loadFleet(path: string, maxMib = MAX_FLEET_FILE_MIB): Prom
     // Read to one byte past the limit: a pipe has no size to ask for.
     for await (const part of createReadStream(path, { end: maxBytes, highWaterMark: 1 << 20 })) parts.push(part);
   } catch (error) {
-    throw refuse(REASONS[(error as NodeJS.ErrnoException).code ?? ''] ?? excerpt(messageOf(error)));
+    throw refuse(excerpt(fileProblem(error)));
   }
   const bytes = Buffer.concat(parts);
   if (bytes.length > maxBytes) throw refuse(`it is over the limit of ${maxMib} MiB`);

@@ -41,7 +41,7 @@ it.each([
 
 it.each([
   ['{"account":', 400, 'body: is not JSON'],
-  ['null', 400, 'body: Invalid input: expected object, received null'],
+  ['null', 400, 'body: must be an object'],
   [{}, 400, 'account: is required'],
   [{ account: ACCOUNT, force: true }, 400, 'force: no such field'],
   [{ account: 'é'.repeat(MAX_BODY_BYTES / 2) }, 413, 'body: must be at most 16384 bytes'],

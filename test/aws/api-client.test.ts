@@ -1,3 +1,4 @@
+import { createServer } from 'node:net';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { apiClient } from '../../shared/api/client.js';
 import { regionOfApi, signedTransport } from '../../shared/aws/api-client.js';
@@ -5,7 +6,7 @@ import { liveAws } from '../../shared/aws/live.js';
 import { steppedClock } from '../../shared/replay/clock.js';
 import { NOW } from '../support/builders.js';
 import { startGateway } from '../support/gateway.js';
-import { freePort } from '../support/loopback.js';
+import { freePort, listen } from '../support/loopback.js';
 
 const answer = (status, body) => ({ status, contentType: 'application/json', body });
 const clientOf = (url) =>
@@ -61,4 +62,29 @@ it.each([
   ['https://rollcall.example.com', undefined],
 ])('reads the region of %s', (url, region) => {
   expect(regionOfApi(new URL(url))).toBe(region);
+});
+
+it.each([
+  ['hangs up', (socket) => socket.on('data', () => socket.destroy()), 'closed before the answer was complete'],
+  [
+    'stops halfway',
+    (socket) => socket.on('data', () => socket.end('HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n{')),
+    'may have been made',
+  ],
+  ['is not HTTP', (socket) => socket.on('data', () => socket.end('SSH-2.0\r\n')), 'speaks another protocol'],
+])('names a server that %s', async (_, serve, words) => {
+  const { port, stop } = await listen(createServer(serve));
+  onTestFinished(stop);
+  await expect(clientOf(`http://127.0.0.1:${port}`).post('/sweeps', {})).rejects.toThrow(
+    new RegExp(`^No answer from the findings API at 127.0.0.1:${port}: .*${words}`),
+  );
+});
+
+it('names the proxy, and not its password', async () => {
+  const proxy = `127.0.0.1:${await freePort()}`;
+  vi.stubEnv('HTTP_PROXY', `http://me:hunter2@${proxy}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await expect(clientOf(`http://${proxy}`).get('/rules')).rejects.toThrow(
+    `through the proxy ${proxy}: the connection was refused`,
+  );
 });

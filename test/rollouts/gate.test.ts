@@ -150,6 +150,11 @@ describe('waiting', () => {
     ['ends at a failure', [[pending(5)], [pending(3), failed(2)]], 'fail after 1'],
     ['ends when the time is up', [[pending(5)]], 'too-little-evidence after 5'],
     ['outlasts errors', [outage('error'), outage('throttled'), outage('unreachable'), [ready(5)]], 'pass after 3'],
+    [
+      'waits for credentials to be renewed',
+      [[pending(5)], outage('denied'), outage('no-credentials'), [ready(5)]],
+      'pass after 3',
+    ],
     ['decides nothing without a last look', [[ready(5), notReady(1)], outage('error')], 'too-little-evidence after 5'],
     ['lets a NotReady node recover', [[ready(5), notReady(1)], [ready(6)]], 'pass after 1'],
     ['counts one that does not', [[ready(5), notReady(1)]], 'fail after 5'],
@@ -174,7 +179,7 @@ describe('waiting', () => {
   });
 
   it('throws an error that waiting cannot cure, or when it never saw anything', async () => {
-    await expect(waited([[pending(5)], outage('denied'), [ready(5)]])).rejects.toThrow('503');
+    await expect(waited([outage('denied'), [ready(5)]])).rejects.toThrow('503');
     await expect(waited([outage('error')])).rejects.toThrow('503');
   });
 });

@@ -31,18 +31,19 @@ function isSigned({ method, headers }, url, body, secret) {
   );
 }
 
-/** Stands in for the gateway under /v1: it refuses what `secret` did not sign, and hands the rest to `send`. */
+/** Stands in for the gateway under /v1: it refuses what its `secret` did not sign, and hands the rest to `send`. */
 export async function startGateway(send, secret = 'testing') {
+  const gateway = { secret };
   const running = await listen(
     createServer(async (request, response) => {
       const url = new URL(request.url, 'http://localhost');
       const body = await text(request);
       const path = url.pathname.replace(/^\/v1/, '');
-      const answer = isSigned(request, url, body, secret)
+      const answer = isSigned(request, url, body, gateway.secret)
         ? await send({ method: request.method, path, query: url.searchParams, body: body || undefined })
         : { status: 403, contentType: 'application/json', body: '{"message":"Forbidden"}' };
       response.writeHead(answer.status, { 'content-type': answer.contentType }).end(answer.body);
     }),
   );
-  return { url: `http://127.0.0.1:${running.port}/v1/`, stop: running.stop };
+  return Object.assign(gateway, { url: `http://127.0.0.1:${running.port}/v1/`, stop: running.stop });
 }

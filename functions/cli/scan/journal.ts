@@ -5,9 +5,10 @@ import { enterAccount } from '../../../shared/audit/member.js';
 import { openUserData } from '../../../shared/aws/boot-output.js';
 import { openSession } from '../../../shared/aws/session.js';
 import { failedAtStage } from '../../../shared/model/boot-stages.js';
-import { InputError, messageOf } from '../../../shared/model/errors.js';
+import { InputError } from '../../../shared/model/errors.js';
 import { type Cause, CONFIDENCES, type Finding, isFirm } from '../../../shared/model/finding.js';
 import { attempt, found, valueOrUndefined } from '../../../shared/model/reading.js';
+import { fileProblem } from '../../../shared/text/file-error.js';
 import { type Secrets, unknownSecrets } from '../../../shared/text/masking/values.js';
 import type { ScanSources } from './sources.js';
 
@@ -18,12 +19,6 @@ export interface Whereabouts {
   cluster: string;
   privateIp?: string;
 }
-
-const FILE_ERRORS: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission was denied',
-};
 
 async function bytesOf(path: string): Promise<Buffer> {
   if (path === '-' && process.stdin.isTTY) throw new InputError('nothing is piped to it');
@@ -44,9 +39,8 @@ export async function loadJournal(path: string, id: string): Promise<Journal> {
     if (instance !== id) throw new InputError(`it is from ${JSON.stringify(instance.slice(0, 40))}, not from ${id}`);
     return journal;
   } catch (error) {
-    const why = FILE_ERRORS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
     throw new InputError(
-      `Cannot read the journal ${path === '-' ? 'on standard input' : JSON.stringify(path)}: ${why}.`,
+      `Cannot read the journal ${path === '-' ? 'on standard input' : JSON.stringify(path)}: ${fileProblem(error)}.`,
     );
   }
 }

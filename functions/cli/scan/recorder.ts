@@ -1,10 +1,11 @@
 import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { World } from '../../../shared/kubernetes/world.js';
-import { InputError, messageOf } from '../../../shared/model/errors.js';
+import { InputError } from '../../../shared/model/errors.js';
 import type { Scope } from '../../../shared/model/fleet.js';
 import type { Fleet } from '../../../shared/replay/fleet-file.js';
 import { type Recording, recordWorld } from '../../../shared/replay/record.js';
+import { fileProblem } from '../../../shared/text/file-error.js';
 import type { ScanSources } from './sources.js';
 
 export interface Recorder {
@@ -21,7 +22,8 @@ export function openRecorder(path: string, fleetPath: string | undefined): Recor
     if (existing?.isDirectory()) throw new Error('it is a folder');
     accessSync(existing ? path : dirname(resolve(path)), constants.W_OK);
   } catch (error) {
-    throw new InputError(`Cannot write ${path}: ${messageOf(error)}`);
+    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw new InputError(`Cannot write ${path}: ${isMissing ? 'its folder does not exist' : fileProblem(error)}.`);
   }
 
   const recordings: Recording[] = [];

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { type Dashboard, serveDashboard } from '../../../functions/cli/dashboard/server.js';
+import { newToken } from '../../../functions/cli/dashboard/token.js';
 import { MAX_BODY_BYTES } from '../../../shared/api/limits.js';
 import { type Assets, buildAssets } from '../../support/browser.js';
 
@@ -12,8 +13,8 @@ let assets: Assets;
 let dashboard: Dashboard;
 let port: number;
 
-const serve = (port) =>
-  serveDashboard({ send, source: { kind: 'sample', name: '' }, now: () => 0, port, assets: assets.url });
+const serve = (port, token?) =>
+  serveDashboard({ send, source: { kind: 'sample', name: '' }, now: () => 0, port, token, assets: assets.url });
 
 beforeAll(async () => {
   assets = await buildAssets();
@@ -78,4 +79,27 @@ it("does not serve a proxy's error page as its own", async () => {
 
 it('says so when the port is taken', async () => {
   await expect(serve(port)).rejects.toThrow(`Cannot listen on port ${port}: it is in use.`);
+});
+
+it('serves nothing but the page itself without the token, if it has one', async () => {
+  const token = newToken();
+  const locked = await serve(0, token);
+  onTestFinished(locked.stop);
+  const at = (path, init?) => fetch(new URL(path, locked.url), init);
+  const bearer = (text) => ({ headers: { authorization: `Bearer ${text}` } });
+  const refused = await Promise.all([
+    at('/source.json'),
+    at('/api/findings?token='),
+    at('/api/findings', bearer(newToken())),
+    at('/api/findings', bearer(token.slice(1))),
+    at('/api/findings', { method: 'HEAD' }),
+    at('/api/silences', { method: 'POST', headers: JSON_TYPE, body: '{}' }),
+    at('/api/silences/s-1', { method: 'DELETE' }),
+  ]);
+  expect(new Set(refused.map(({ status }) => status))).toEqual(new Set([401]));
+  expect(send).not.toHaveBeenCalled();
+
+  const allowed = await Promise.all([at(''), at('/source.json', bearer(token)), at(`/api/rules?token=${token}&a=b`)]);
+  expect(allowed.map(({ status, headers }) => [status, headers.get('set-cookie')])).toEqual(Array(3).fill([200, null]));
+  expect(String(send.mock.lastCall[0].query)).toBe('a=b');
 });
