@@ -60,7 +60,10 @@ function viaSso(accessToken) {
 }
 
 function viaRole(key) {
-  write('config', '[profile ops]\nrole_arn = arn:aws:iam::111122223333:role/OnCall\nsource_profile = me\nregion = eu-west-1\n');
+  write(
+    'config',
+    '[profile ops]\nrole_arn = arn:aws:iam::111122223333:role/OnCall\nsource_profile = me\nregion = eu-west-1\n',
+  );
   write('credentials', keysOf('me', key));
 }
 
@@ -125,7 +128,8 @@ it('takes renewed credentials between live looks, but not those of another accou
   onTestFinished(() => notes.mockRestore());
   write('credentials', keysOf('default', 'old'));
   const source = await oneLookSource({ region: ['eu-west-1'] });
-  const gaps = async () => (await source.rollout({ ami: 'v20261101' })).blindSpots.filter(({ reason }) => reason === 'blind').length;
+  const gaps = async () =>
+    (await source.rollout({ ami: 'v20261101' })).blindSpots.filter(({ reason }) => reason === 'blind').length;
 
   expect(await gaps()).toBe(0);
   valid.delete('old');
