@@ -141,8 +141,8 @@ Resources:
           /(\b(?:login|sshpass|mysql\w{0,5}) (?:[^\s]{1,100} ){0,8}?-p ?)(?:"[^"\n]*"|'[^'\n]*'|\S+)/g,/(\baws configure set \w{0,30}(?:key|token)\w{0,5} |\bvault login )[^\s-]\S*/g,
           new RegExp(`()(?<![\\w-])(?:${Te.map(({source:e})=>e).join("|")})`,"g")],$e=/(?<![\w./-])[a-z\d]{6}\.(?![a-z]{16})[a-z\d]{16}(?![\w-]|\.\w)/g,
           Ie=/(?<![\w+/.:-])[A-Za-z\d+/]{40,}={0,2}/g;function Ce(e){return!/[a-z]/.test(e)||!/[A-Z]/.test(e)?!1:e.length===
-          40&&/\d/.test(e)&&/^\w+[+/]/.test(e)?!0:(e.match(/[A-Z]+|[a-z]+|\d+/g)?.length??0)/e.length>.42}var K=e=>Ne.reduce(
-          (t,n)=>t.replace(n,`$1${c}`),e).replace($e,c).replace(Ie,t=>Ce(t)?c:t);var Le=[/(Object \\?'\w{1,20}\\?' is missing in ).+/g,/(error found in #\d{1,9} byte of ).+/g,/(Unhandled [\w -]{1,30} \([^)\n]{0,100}\) userdata: ).+/g,
+          40&&/\d/.test(e)&&/^\w+[+/]/.test(e)?!0:(e.match(/[A-Z]+|[a-z]+|\d+/g)?.length??0)/e.length>.42}var K=(e,t)=>Ne.
+          reduce((n,r)=>n.replace(r,(s,o="")=>t?.(o,s.slice(o.length))?s:o+c),e).replace($e,c).replace(Ie,n=>Ce(n)?c:n);var Le=[/(Object \\?'\w{1,20}\\?' is missing in ).+/g,/(error found in #\d{1,9} byte of ).+/g,/(Unhandled [\w -]{1,30} \([^)\n]{0,100}\) userdata: ).+/g,
           /(Failed to shellify |Unable to shellify type .{1,80}Got: ).+/g,/(Invalid format at line \d{1,9} column \d{1,9}: ).+/g,
           /(: line \d{1,9}: )`.+'\r?$/gm,/((?:^|: |\\n) {0,8}\d{1,6} \| ).+/gm,/(["'`]|: )(?:---\\+n)?(?:#cloud-config|#cloud-boothook|#! ?\/[\w/ -]{1,40}|MIME-Version: 1\.0|Content-Type: multipart\/|apiVersion: [\w./]{1,60}|\[settings[\w.-]{0,60}\]|<powershell>)(?:\\+[rn]|(?<=\/)| +\S).+/g,
           /(["'])(?:[^"'\\\n]{0,200}\\+n){1,3} {0,20}(?:- )?[\w.-]{1,60}(?:: | ?= ?)[^\\\n]{0,200}\\+n {0,20}(?:- )?[\w.-]{1,60}(?::| ?=).+/g],

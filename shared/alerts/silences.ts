@@ -3,6 +3,7 @@ import type { CoverageGap } from '../model/coverage.js';
 import type { ListedFinding } from '../model/listed-finding.js';
 import type { Matchers, Silence } from '../model/silence.js';
 import { isActive, matchersSchema } from '../model/silence.js';
+import { iso } from '../model/time.js';
 import { idsAndNames } from '../text/ami.js';
 import { SubstringIndex } from '../text/substring-index.js';
 import { fitsWildcard } from '../text/wildcard.js';
@@ -24,13 +25,19 @@ const FIELDS = Object.keys(matchersSchema.shape) as Field[];
 
 const asSubject = (target: Silenceable): Subject => ('since' in target ? target : subjectOf(target));
 
+const fits = (pattern: string | undefined, values: readonly string[]) =>
+  pattern === undefined || values.some((value) => fitsWildcard(pattern, value));
+
 export function matches(matchers: Matchers, target: Silenceable): boolean {
   const subject = asSubject(target);
-  return FIELDS.every((field) => {
-    const pattern = matchers[field];
-    return pattern === undefined || valuesOf(subject, field).some((value) => fitsWildcard(pattern, value));
-  });
+  return FIELDS.every((field) => matchers[field] === undefined || fits(matchers[field], valuesOf(subject, field)));
 }
+
+const PLACE_FIELDS = ['account', 'region', 'cluster', 'team'] as const;
+
+/** Whether they could match something that happens in this place. */
+export const mayMatch = (matchers: Matchers, place: Pick<Matchers, (typeof PLACE_FIELDS)[number]>): boolean =>
+  PLACE_FIELDS.every((field) => fits(matchers[field], place[field] === undefined ? [] : [place[field]]));
 
 /** The plain parts of its patterns. Whatever the silence matches contains every one of them. */
 const cluesOf = ({ matchers }: Silence) =>
@@ -87,6 +94,13 @@ export const silenceFor = (target: Silenceable, silences: readonly Silence[], no
 
 export const isSilenced = (target: Silenceable, silences: readonly Silence[], now: number): boolean =>
   silenceFor(target, silences, now) !== undefined;
+
+/**
+ * The silences that were active when a run of notify read them, for use until `until`. One may be extended while the
+ * run works, so only the next run can tell that it has run out.
+ */
+export const heldUntil = (silences: readonly Silence[], until: number): Silence[] =>
+  silences.map((silence) => (isActive(silence, until) ? silence : { ...silence, expiresAt: iso(until) }));
 
 export function hasEnded(id: string, silences: readonly Silence[], now: number): boolean {
   const silence = indexOf(silences).byId.get(id);

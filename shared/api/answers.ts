@@ -4,6 +4,8 @@ import { findingSchema, KINDS, STAGES } from '../model/finding.js';
 import { listedFindingSchema } from '../model/listed-finding.js';
 import { listedRiskSchema } from '../model/risk-row.js';
 import { silenceSchema } from '../model/silence.js';
+import { silenceCoverSchema } from '../model/silence-cover.js';
+import { sweepStatusSchema } from '../model/sweep-status.js';
 import { MAX_LISTED_EPISODES, MAX_SUMMARY_GAPS } from './limits.js';
 
 const time = z.iso.datetime();
@@ -23,6 +25,14 @@ export const problemSchema = z
   .meta({ id: 'Problem' });
 
 export const silenceAnswerSchema = silenceSchema.meta({ id: 'Silence' });
+
+export const madeSilenceSchema = silenceSchema
+  .extend({ notice: z.string().optional().describe('Says why, if the reason was not kept as it was sent.') })
+  .meta({ id: 'MadeSilence' });
+
+export const coverAnswerSchema = silenceCoverSchema.meta({ id: 'SilenceCover' });
+
+export const coverRowSchema = z.object({ id: z.string(), covers: coverAnswerSchema });
 
 const silencedBy = silenceAnswerSchema.optional();
 
@@ -112,6 +122,11 @@ export const sweepAnswerSchema = z
   .object({ requested: z.array(z.object({ account: z.string(), region: z.string() })) })
   .meta({ id: 'RequestedSweeps' });
 
+export const sweepStatusesSchema = z.object({ at: time, items: z.array(sweepStatusSchema) }).meta({ id: 'Sweeps' });
+
+export type MadeSilence = z.infer<typeof madeSilenceSchema>;
+export type CoverRow = z.infer<typeof coverRowSchema>;
+export type SweepStatuses = z.infer<typeof sweepStatusesSchema>;
 export type Problem = z.infer<typeof problemSchema>;
 export type FindingRow = z.infer<typeof findingRowSchema>;
 export type FindingsPage = z.infer<typeof findingsPageSchema>;

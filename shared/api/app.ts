@@ -1,7 +1,7 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
 import type { Context } from 'hono';
 import { endSilence } from '../store/silences.js';
-import { listCoverage, requestSweeps } from './coverage.js';
+import { listCoverage } from './coverage.js';
 import { getInventory, getJoins, getRollout, type LaunchPorts } from './launches.js';
 import { listFindings } from './list-findings.js';
 import { listRisks } from './list-risks.js';
@@ -11,8 +11,10 @@ import { getReport } from './report.js';
 import { ROUTES } from './routes.js';
 import { listRules } from './rules.js';
 import { showFinding } from './show-finding.js';
-import { createSilence, pageSilences } from './silences.js';
+import { pageCovers, previewSilence } from './silence-covers.js';
+import { createSilence, extendSilence, pageSilences } from './silences.js';
 import { summarise } from './summary.js';
+import { getSweeps, requestSweeps } from './sweeps.js';
 
 export interface ApiPorts extends LaunchPorts {
   /** The setting, so that a list of risks can say why it has none. */
@@ -70,6 +72,15 @@ export function createApp(ports: ApiPorts) {
     log.info('Silence made', { silence });
     return c.json(silence, 201);
   });
+  app.openapi(operations.listSilenceCovers, async (c) => c.json(await pageCovers(table, c.req.valid('query')), 200));
+  app.openapi(operations.previewSilence, async (c) => c.json(await previewSilence(table, c.req.valid('query')), 200));
+  app.openapi(operations.extendSilence, async (c) => {
+    const { id } = c.req.valid('param');
+    const silence = await extendSilence(table, id, c.req.valid('json'), callerOf(c));
+    if (!silence) throw new ApiError(404, `There is no silence ${id}.`);
+    log.info('Silence extended', { silence });
+    return c.json(silence, 200);
+  });
   app.openapi(operations.endSilence, async (c) => {
     const { id } = c.req.valid('param');
     const silence = await endSilence(table, id, callerOf(c));
@@ -77,6 +88,7 @@ export function createApp(ports: ApiPorts) {
     log.info('Silence ended', { silence });
     return c.json(silence, 200);
   });
+  app.openapi(operations.getSweeps, async (c) => c.json(await getSweeps(table, c.req.valid('query')), 200));
   app.openapi(operations.requestSweeps, async (c) => {
     const caller = callerOf(c);
     const answer = await requestSweeps(table, c.req.valid('json'));

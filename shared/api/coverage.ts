@@ -1,14 +1,12 @@
 import { mayHold } from '../model/coverage.js';
 import type { ScopeRecord } from '../model/schedule.js';
 import { iso, MINUTE_MS } from '../model/time.js';
-import { listScopes, requestSweep } from '../store/scopes.js';
 import type { Table } from '../store/table.js';
 import { fixOf } from '../text/fix.js';
-import type { CoverageRow, SweepAnswer } from './answers.js';
+import type { CoverageRow } from './answers.js';
 import { STALE_AFTER_MINUTES } from './limits.js';
 import { type ListPage, pageOfSources, positionOf } from './paging.js';
-import { ApiError } from './problem.js';
-import type { CoverageQuery, SweepRequest } from './requests.js';
+import type { CoverageQuery } from './requests.js';
 import { scopeRows } from './scope-rows.js';
 
 const CHECK_DEPLOYMENT = { run: 'rollcall doctor' };
@@ -56,13 +54,4 @@ export async function listCoverage(table: Table, query: CoverageQuery): Promise<
     (!filters.cluster || row.cluster !== undefined || (row.lastStatus ?? row.status) === 'blind');
   const keyOf = (row: CoverageRow) => `${row.account}/${row.region}/${row.cluster ?? ''}`;
   return pageOfSources([rows], { keyOf, isWanted }, { limit, position }, binding);
-}
-
-export async function requestSweeps(table: Table, { account, region }: SweepRequest): Promise<SweepAnswer> {
-  const regions = region ? [region] : (await listScopes(table, account)).map(({ scope }) => scope.region);
-  const scopes = regions.map((region) => ({ account, region }));
-  const accepted = await Promise.all(scopes.map((scope) => requestSweep(table, scope)));
-  const requested = scopes.filter((_, i) => accepted[i]);
-  if (requested.length > 0) return { requested };
-  throw new ApiError(404, `Rollcall does not audit account ${account}${region ? ` in ${region}` : ''}.`);
 }

@@ -31,3 +31,15 @@ export const STALE_AFTER_MINUTES = 15;
 export const MAX_SILENCE_DAYS = 90;
 /** Every list of findings, and every run of notify, checks all of them. */
 export const MAX_ACTIVE_SILENCES = 500;
+/** What is read at most to say what silences cover: the risks of so many clusters, and so many gaps. */
+export const MAX_COVER_CLUSTERS_READ = 2000;
+export const MAX_COVER_GAPS_READ = 500;
+/** How many of each sort are named, for one silence and for each of a list. The rest are counted. */
+export const MAX_LISTED_IN_PREVIEW = 200;
+export const MAX_LISTED_IN_COVER = 10;
+
+/** Time for a sweep that is under way to end, for the next tick, and for the requested sweep. */
+export const SWEEP_OVERDUE_MINUTES = 5;
+/** For how long after its request a sweep's result is given. */
+export const SWEEP_SHOWN_MINUTES = 60;
+export const MAX_SWEPT_FINDINGS_READ = 500;

@@ -1,5 +1,6 @@
 import { createRoute } from '@hono/zod-openapi';
 import * as z from 'zod';
+import { matchersSchema } from '../model/silence.js';
 import * as launchAnswers from '../rollouts/answers.js';
 import * as answers from './answers.js';
 import * as launchRequests from './launch-requests.js';
@@ -142,8 +143,40 @@ export const createSilence = createRoute({
   summary: "Silence matching alerts for a time. The author is the caller's IAM identity",
   request: { body: body(requests.silenceRequestSchema) },
   responses: {
-    201: json('The new silence.', answers.silenceAnswerSchema),
+    201: json('The new silence, or the one that the same request made in the last minute.', answers.madeSilenceSchema),
     409: problem(`${MAX_ACTIVE_SILENCES} silences are active already.`),
+    ...bodyErrors,
+  },
+});
+
+export const listSilenceCovers = createRoute({
+  method: 'get',
+  path: '/silences/covers',
+  operationId: 'listSilenceCovers',
+  summary: 'List what each active silence covers',
+  request: { query: requests.coversQuerySchema },
+  responses: { 200: json('A page, in order of id.', answers.pageSchema(answers.coverRowSchema)), ...errors },
+});
+
+export const previewSilence = createRoute({
+  method: 'get',
+  path: '/silences/preview',
+  operationId: 'previewSilence',
+  summary: 'Say what a silence with these matchers covers. Nothing is saved',
+  request: { query: matchersSchema },
+  responses: { 200: json('What it covers.', answers.coverAnswerSchema), ...errors },
+});
+
+export const extendSilence = createRoute({
+  method: 'post',
+  path: '/silences/{id}/extend',
+  operationId: 'extendSilence',
+  summary: "Move an active silence's end later. The caller's IAM identity is kept with it",
+  request: { params: requests.idParamsSchema, body: body(requests.extensionRequestSchema) },
+  responses: {
+    200: json('The silence. One that already had this end is unchanged.', answers.silenceAnswerSchema),
+    404: problem('There is no such silence.'),
+    409: problem('The silence is over, or already lasts longer.'),
     ...bodyErrors,
   },
 });
@@ -158,6 +191,19 @@ export const endSilence = createRoute({
     200: json('The ended silence. One that was already over is unchanged.', answers.silenceAnswerSchema),
     404: problem('There is no such silence.'),
     ...writeErrors,
+  },
+});
+
+export const getSweeps = createRoute({
+  method: 'get',
+  path: '/sweeps',
+  operationId: 'getSweeps',
+  summary: 'Say whether a requested sweep has run, and what it found',
+  request: { query: requests.sweepsQuerySchema },
+  responses: {
+    200: json("One item for each of the account's regions.", answers.sweepStatusesSchema),
+    404: problem('The account or region is not audited.'),
+    ...errors,
   },
 });
 

@@ -108,21 +108,35 @@ export const silencesQuerySchema = z.strictObject({
   ...paging(MAX_ROWS_PER_PAGE, MAX_ROWS_PER_PAGE),
 });
 
+export const coversQuerySchema = z.strictObject(paging(MAX_ROWS_PER_PAGE, MAX_ROWS_PER_PAGE));
+
+const silenceEndSchema = z.strictObject({
+  durationMinutes: z
+    .int()
+    .min(1)
+    .optional()
+    .describe(`From now. Give this or \`expiresAt\`. A silence lasts at most ${MAX_SILENCE_DAYS} days in all.`),
+  expiresAt: timeSchema.optional(),
+});
+
+const hasOneEnd = z.refine<SilenceEnd>(
+  ({ durationMinutes, expiresAt }) => (durationMinutes === undefined) !== (expiresAt === undefined),
+  { error: 'needs either durationMinutes or expiresAt' },
+);
+
 export const silenceRequestSchema = z
-  .strictObject({
-    matchers: matchersSchema,
-    reason: silenceSchema.shape.reason,
-    durationMinutes: z
-      .int()
-      .min(1)
-      .optional()
-      .describe(`Give this or \`expiresAt\`. At most ${MAX_SILENCE_DAYS} days.`),
-    expiresAt: timeSchema.optional(),
-  })
-  .refine(({ durationMinutes, expiresAt }) => (durationMinutes === undefined) !== (expiresAt === undefined), {
-    error: 'needs either durationMinutes or expiresAt',
-  })
+  .strictObject({ matchers: matchersSchema, reason: silenceSchema.shape.reason, ...silenceEndSchema.shape })
+  .check(hasOneEnd)
   .meta({ id: 'SilenceRequest' });
+
+export const extensionRequestSchema = silenceEndSchema.check(hasOneEnd).meta({ id: 'ExtensionRequest' });
+
+export const sweepsQuerySchema = z.strictObject({
+  account: accountIdSchema,
+  region: regionSchema.optional().describe("Without it, all of the account's audited regions."),
+  cluster: nameSchema.optional().describe('Give the outcome for this cluster alone.'),
+  since: timeSchema.optional().describe('The `requestedAt` to wait for. Without it, the latest request by anyone.'),
+});
 
 export const sweepRequestSchema = z
   .strictObject({
@@ -137,3 +151,6 @@ export type RisksQuery = z.output<typeof risksQuerySchema>;
 export type SweepRequest = z.output<typeof sweepRequestSchema>;
 export type SilencesQuery = z.output<typeof silencesQuerySchema>;
 export type SilenceRequest = z.output<typeof silenceRequestSchema>;
+export type SilenceEnd = z.output<typeof silenceEndSchema>;
+export type CoversQuery = z.output<typeof coversQuerySchema>;
+export type SweepsQuery = z.output<typeof sweepsQuerySchema>;

@@ -18,7 +18,11 @@ export const ROUTES: readonly ApiRoute[] = [
   { method: 'GET', path: '/report', access: 'reader' },
   { method: 'GET', path: '/rules', access: 'reader' },
   { method: 'GET', path: '/silences', access: 'reader' },
+  { method: 'GET', path: '/silences/covers', access: 'reader' },
+  { method: 'GET', path: '/silences/preview', access: 'reader' },
   { method: 'POST', path: '/silences', access: 'operator' },
+  { method: 'POST', path: '/silences/{id}/extend', access: 'operator' },
   { method: 'DELETE', path: '/silences/{id}', access: 'operator' },
+  { method: 'GET', path: '/sweeps', access: 'reader' },
   { method: 'POST', path: '/sweeps', access: 'operator' },
 ];

@@ -83,7 +83,7 @@ export function reconcileFindings(cluster: ClusterState, options: ReconcileOptio
     findings.set(id, next);
     const mayLiveOn = outcome === 'unseen' && remembered.instanceIds.some((one) => byId.get(one)?.state === 'running');
     // Kept for a resolved finding too, in case its write never happens. The next sweep drops it.
-    open[id] = mayLiveOn ? { ...remembered, lastSeenAt: now } : remembered;
+    open[id] = { ...remembered, ...(mayLiveOn && { lastSeenAt: now }), notSeenFailing: true };
     const last = memory.diagnoses[id];
     if (last) diagnoses[id] ??= last;
   }

@@ -35,6 +35,8 @@ export interface OpenMemory {
   critical?: CriticalMemory;
   /** It has a firm cause. */
   hasCause?: true;
+  /** The last sweep of the cluster did not find its failure. It may have resolved it, or held it open. */
+  notSeenFailing?: true;
   /** All that is wrong with its nodes is that they are still there. */
   onlyDrains?: true;
   /** Its launches that became Nodes and never worked, since the last launch that did. */

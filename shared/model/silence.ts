@@ -30,17 +30,24 @@ export const matchersSchema = z
   .refine((matchers) => Object.values(matchers).some(Boolean), 'needs at least one matcher')
   .describe('All that are given must match. In names, `*` matches any text.');
 
+export const MAX_REASON_CHARS = 500;
+export const MAX_KEPT_EXTENSIONS = 20;
+
 export const silenceSchema = z.object({
   id: z.string(),
   matchers: matchersSchema,
   /** The caller's identity. */
   author: z.string(),
-  reason: z.string().trim().min(1).max(500),
+  reason: z.string().trim().min(1).max(MAX_REASON_CHARS),
   createdAt: z.iso.datetime(),
   /** Ending a silence early moves this to that moment. */
   expiresAt: z.iso.datetime(),
   /** Who ended it early. */
   endedBy: z.string().optional(),
+  extensions: z
+    .array(z.object({ by: z.string(), at: z.iso.datetime(), from: z.iso.datetime(), to: z.iso.datetime() }))
+    .optional()
+    .describe(`Who moved its end, oldest first: the last ${MAX_KEPT_EXTENSIONS}.`),
 });
 
 export type Matchers = z.infer<typeof matchersSchema>;

@@ -23,7 +23,7 @@ const document = JSON.parse(JSON.stringify(openApiDocument()), (_, value) =>
 const ajv = addFormats(new Ajv2020({ strict: false })).addSchema(document, 'api');
 
 export function expectDocumented({ method, path }, { status, contentType, body }) {
-  const template = path.replace(/^(\/\w+)\/[^/]+$/, '$1/{id}');
+  const template = document.paths[path] ? path : path.replace(/^(\/\w+)\/[^/]+/, '$1/{id}');
   const steps = ['paths', template, method.toLowerCase(), 'responses', status, 'content', contentType, 'schema'];
   const pointer = steps.map((step) => encodeURIComponent(String(step).replaceAll('/', '~1'))).join('/');
   const validate = ajv.getSchema(`api#/${pointer}`);

@@ -8,7 +8,7 @@ import { type DueKey, listDue } from '../../store/due.js';
 import { takeLease } from '../../store/lease.js';
 import { isRisksKey } from '../../store/risks.js';
 import { listSilences } from '../../store/silences.js';
-import { isSilenced } from '../silences.js';
+import { heldUntil, isSilenced } from '../silences.js';
 import { type Ingested, ingest } from './ingest.js';
 import { mergeIncidents } from './merge.js';
 import { finishPublishing, openPublisher } from './publish.js';
@@ -121,7 +121,7 @@ export async function notify(
     const [due, store, silences] = await Promise.all([
       listDue(table),
       isAsLeft ? left.store : openAlertStore(table),
-      listSilences(table),
+      listSilences(table).then((active) => heldUntil(active, endAt + MAX_RUN_MS)),
     ]);
     const publishToBoth = openPublisher({ ...ports, store });
     const routes = routesOf(settings.alerts);

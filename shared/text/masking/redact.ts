@@ -10,7 +10,7 @@ const MAX_PASSES = 6;
 const COLOUR_CODE = /\x1b\[[\d;?]{0,20}[a-z]/gi;
 
 /** A mask can change how its neighbours read, so this repeats until nothing changes. */
-function untilStable(text: string, mask: (text: string) => string): string {
+export function untilStable(text: string, mask: (text: string) => string): string {
   let current = text;
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const next = mask(current);

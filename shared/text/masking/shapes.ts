@@ -52,7 +52,12 @@ function looksRandom(run: string): boolean {
   return (run.match(/[A-Z]+|[a-z]+|\d+/g)?.length ?? 0) / run.length > 0.42;
 }
 
-export const maskShapes = (text: string): string =>
-  SHAPES.reduce((masked, shape) => masked.replace(shape, `$1${MASK}`), text)
+/** `isHarmless` may spare a value, given the words that led to it. */
+export const maskShapes = (text: string, isHarmless?: (lead: string, value: string) => boolean): string =>
+  SHAPES.reduce(
+    (masked, shape) =>
+      masked.replace(shape, (whole, lead = '') => (isHarmless?.(lead, whole.slice(lead.length)) ? whole : lead + MASK)),
+    text,
+  )
     .replace(KUBEADM_TOKEN, MASK)
     .replace(LONG_RUN, (run) => (looksRandom(run) ? MASK : run));
