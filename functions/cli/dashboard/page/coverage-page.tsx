@@ -1,39 +1,36 @@
-import { COVERAGE_STATES, type CoverageRow } from '../../../../shared/api/answers.js';
-import { collect } from '../../../../shared/api/client.js';
+import type { CoverageRow } from '../../../../shared/api/answers.js';
+import { COVERAGE_LEVELS, gapKey, gapsOf, levelOf } from '../../../../shared/api/gaps.js';
+import { isGap } from '../../../../shared/model/coverage.js';
 import { count } from '../../../../shared/text/words.js';
-import { api } from './api.js';
+import { useCoverage } from './coverage-caveat.js';
 import { anyOf, Filters, PLACE_FILTERS } from './filters.js';
-import { gapRank } from './fleet.js';
-import { Gap } from './gap.js';
-import { Loaded, useLoad } from './load.js';
+import { Gaps } from './gap.js';
+import { Loaded, useIsOutOfDate } from './load.js';
 import { Ago, Card, Table, Title } from './parts.js';
-import { href, type PageAddress } from './route.js';
+import { clusterHref, type PageAddress } from './route.js';
 import { accountOf } from './words.js';
 
-const FILTERS = [{ name: 'status', label: 'Status', choices: anyOf(COVERAGE_STATES) }, ...PLACE_FILTERS];
+const FILTERS = [{ name: 'status', label: 'Status', choices: anyOf(COVERAGE_LEVELS) }, ...PLACE_FILTERS];
 /** With more than this, each starts folded. */
 const MAX_UNFOLDED = 6;
 
-const keyOf = (row: CoverageRow) => `${row.account}/${row.region}/${row.cluster}`;
-
 function Coverage({ rows }: { rows: CoverageRow[] }) {
-  const gaps = rows.filter((row) => row.status !== 'full' || row.undetectable).sort((a, b) => gapRank(a) - gapRank(b));
-  const full = rows.filter((row) => row.status === 'full');
+  const gaps = gapsOf(rows);
+  const full = rows.filter((row) => !isGap(row));
+  const title = useIsOutOfDate() ? 'Fully covered when last read' : 'Fully covered';
   return (
     <>
-      {gaps.map((row) => (
-        <Gap key={keyOf(row)} row={row} isOpen={gaps.length <= MAX_UNFOLDED} />
-      ))}
+      {gaps.length > 0 && (
+        <Card title="Not fully covered" aside={<small>{count(gaps.length, 'gap')}</small>} isList>
+          <Gaps gaps={gaps} isOpen={gaps.length <= MAX_UNFOLDED} />
+        </Card>
+      )}
       {full.length > 0 && (
-        <Card title="Fully covered" aside={<small>{count(full.length, 'cluster')}</small>}>
+        <Card title={title} aside={<small>{count(full.length, 'cluster')}</small>}>
           <Table titles={['Cluster', 'Account', 'Region', 'Team', 'Instances', 'Matched to nodes', 'Swept']}>
             {full.map((row) => (
-              <tr key={keyOf(row)}>
-                <td>
-                  <a href={href('/findings', { cluster: row.cluster, account: row.account, region: row.region })}>
-                    {row.cluster}
-                  </a>
-                </td>
+              <tr key={gapKey(row)}>
+                <td>{row.cluster && <a href={clusterHref({ ...row, cluster: row.cluster })}>{row.cluster}</a>}</td>
                 <td>{accountOf(row)}</td>
                 <td>{row.region}</td>
                 <td>{row.team}</td>
@@ -50,7 +47,8 @@ function Coverage({ rows }: { rows: CoverageRow[] }) {
 }
 
 export function CoveragePage({ route }: { route: PageAddress }) {
-  const state = useLoad(href('', route.params), () => collect(api.items<CoverageRow>('/coverage', route.params)));
+  const state = useCoverage(route.params);
+  const { status } = route.params;
   const none =
     Object.keys(route.params).length > 0
       ? 'Nothing matches these filters.'
@@ -60,7 +58,10 @@ export function CoveragePage({ route }: { route: PageAddress }) {
       <Title>Coverage</Title>
       <Filters route={route} usual={FILTERS} />
       <Loaded state={state}>
-        {(rows) => (rows.length > 0 ? <Coverage rows={rows} /> : <p class="empty">{none}</p>)}
+        {(all) => {
+          const rows = all.filter((row) => !status || levelOf(row) === status);
+          return rows.length > 0 ? <Coverage rows={rows} /> : <p class="empty">{none}</p>;
+        }}
       </Loaded>
     </>
   );

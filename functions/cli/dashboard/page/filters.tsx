@@ -1,5 +1,6 @@
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { href, type PageAddress, setParams } from './route.js';
+import { utc } from './words.js';
 
 export interface Filter {
   name: string;
@@ -15,10 +16,12 @@ export const anyOf = (values: readonly string[]): Filter['choices'] => [
   ...values.map((value) => [value, value] as const),
 ];
 
+const utcField = (time: string) => (Number.isNaN(Date.parse(time)) ? '' : utc(time, 19).replace(' ', 'T'));
+
 function Field({ filter, value }: { filter: Filter; value: string }) {
   const { name, label, choices, placeholder, isTime } = filter;
   const id = `filter-${name}`;
-  const set = (text: string) => setParams({ [name]: isTime && text ? `${text.slice(0, 16)}:00Z` : text.trim() });
+  const set = (text: string) => setParams({ [name]: isTime && text ? `${`${text}:00`.slice(0, 19)}Z` : text.trim() });
   return (
     <div class={value ? 'field set' : 'field'}>
       <label for={id}>{label}</label>
@@ -32,10 +35,39 @@ function Field({ filter, value }: { filter: Filter; value: string }) {
           {!choices.some(([choice]) => choice === value) && <option value={value}>{value}</option>}
         </select>
       ) : (
-        <TextField id={id} value={isTime ? value.slice(0, 16) : value} {...{ isTime, placeholder, set }} />
+        <TextField id={id} value={isTime ? utcField(value) : value} {...{ isTime, placeholder, set }} />
       )}
     </div>
   );
+}
+
+/**
+ * Pressing the mouse on a row ends the typing, and a list that was replaced then would never get the click. So a change
+ * waits for the button to come up, and is dropped if the click has led to another address.
+ */
+function useAfterClick(): (change: () => void) => void {
+  const press = useRef<{ change?: () => void }>(undefined);
+  useEffect(() => {
+    const listening = new AbortController();
+    const options = { capture: true, signal: listening.signal };
+    function down({ button, target }: MouseEvent) {
+      // A menu that opens keeps the button's release to itself.
+      press.current = button === 0 && !(target as Element).closest('select, input') ? {} : undefined;
+    }
+    function up() {
+      const [change, address] = [press.current?.change, location.hash];
+      press.current = undefined;
+      if (change) setTimeout(() => location.hash === address && change());
+    }
+    addEventListener('mousedown', down, options);
+    addEventListener('mouseup', up, options);
+    addEventListener('dragend', up, options);
+    return () => listening.abort();
+  }, []);
+  return (change) => {
+    if (press.current) press.current.change = change;
+    else change();
+  };
 }
 
 /** Set only when the address changes, so that a refresh does not undo what is half typed. */
@@ -47,6 +79,7 @@ function TextField(props: {
   set(text: string): void;
 }) {
   const input = useRef<HTMLInputElement>(null);
+  const afterClick = useAfterClick();
   useLayoutEffect(() => {
     if (input.current) input.current.value = props.value;
   }, [props.value]);
@@ -57,7 +90,8 @@ function TextField(props: {
       type={(props.isTime ? 'datetime-local' : 'search') as 'search'}
       placeholder={props.placeholder}
       spellcheck={false}
-      onChange={(event) => props.set(event.currentTarget.value)}
+      step={props.isTime ? 1 : undefined}
+      onChange={({ currentTarget: { value } }) => afterClick(() => props.set(value))}
     />
   );
 }

@@ -5,41 +5,45 @@ import { Ago, Badge } from './parts.js';
 import { href } from './route.js';
 import { accountOf } from './words.js';
 
-function Row({ finding }: { finding: FindingRow }) {
-  const { id, status, severity, resolution, resolvedAt } = finding;
+function Row({ finding, until }: { finding: FindingRow; until?: string }) {
+  const { id, status, severity, resolution, openedAt, resolvedAt, silencedBy } = finding;
   const cause = finding.causes.find(isFirm);
   return (
-    <a class="row" href={href(`/findings/${id}`)}>
+    <a class={silencedBy ? 'row columns is-silenced' : 'row columns'} href={href(`/findings/${id}`)}>
       <span class="badges">
         <Badge tone={status === 'open' ? severity : 'resolved'} />
-        {finding.silencedBy && <Badge tone="silenced" />}
+        {silencedBy && <Badge tone="silenced" />}
+        {status === 'resolved' && <small>was {severity}</small>}
       </span>
       <span>
         <b>
           {finding.cluster} / {finding.group}
         </b>
-        <small>
-          {accountOf(finding)} · {finding.region}
-        </small>
+        <small>{[accountOf(finding), finding.region, finding.team].filter(Boolean).join(' · ')}</small>
       </span>
       <span>
-        {finding.summary}
-        <small>{cause?.summary ?? 'Cause unknown'}</small>
+        <span class="what">{finding.summary}</span>
+        <small class="why">
+          {cause ? `${cause.confidence === 'likely' ? 'Likely: ' : ''}${cause.summary}` : 'Cause unknown'}
+        </small>
       </span>
       <span class="when">
         {resolution ? RESOLUTION_TEXTS[resolution] : impactText(finding)}
         <small>
-          {resolvedAt ? 'resolved' : 'opened'} <Ago time={resolvedAt ?? finding.openedAt} />
+          {resolvedAt ? 'resolved' : finding.episode > 1 ? 'reopened' : 'opened'} <Ago time={resolvedAt ?? openedAt} />
         </small>
+        {until && Date.parse(openedAt) > Date.parse(until) && <small>an earlier episode was open then</small>}
       </span>
+      <span class="go">{cause && status === 'open' ? 'Fix' : 'Details'}</span>
     </a>
   );
 }
 
-export const FindingRows = ({ findings }: { findings: FindingRow[] }) => (
+/** `until` is the end of the time that the list is about. */
+export const FindingRows = ({ findings, until }: { findings: FindingRow[]; until?: string }) => (
   <div class="rows">
     {findings.map((finding) => (
-      <Row key={finding.id} finding={finding} />
+      <Row key={finding.id} finding={finding} until={until} />
     ))}
   </div>
 );

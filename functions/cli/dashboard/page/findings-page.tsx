@@ -1,16 +1,18 @@
-import { useContext, useMemo, useState } from 'preact/hooks';
-import type { CoverageRow, RuleEntry } from '../../../../shared/api/answers.js';
+import { useContext, useMemo } from 'preact/hooks';
+import type { RuleEntry } from '../../../../shared/api/answers.js';
 import { collect } from '../../../../shared/api/client.js';
+import { MAX_FINDINGS_PER_PAGE } from '../../../../shared/api/limits.js';
 import { KINDS, SEVERITIES } from '../../../../shared/model/finding.js';
 import { count } from '../../../../shared/text/words.js';
 import { api } from './api.js';
+import { Caveat, useCoverage } from './coverage-caveat.js';
 import { anyOf, type Filter, Filters, PLACE_FILTERS } from './filters.js';
 import { FindingRows } from './finding-rows.js';
-import { openFindingsReader } from './findings-reader.js';
-import { gapsOf } from './fleet.js';
-import { LiveContext, Loaded, useLoad } from './load.js';
+import { type FindingList, openFindingsReader } from './findings-reader.js';
+import { LiveContext, Loaded, useIsOutOfDate, useLoad } from './load.js';
 import { Title } from './parts.js';
 import { href, type PageAddress, type Params } from './route.js';
+import { useKeptState } from './visits.js';
 
 const STATUS: Filter = {
   name: 'status',
@@ -22,6 +24,8 @@ const STATUS: Filter = {
   ],
 };
 const RARE_FILTERS: Filter[] = [
+  { name: 'group', label: 'Node group', placeholder: 'name, or gpu-*' },
+  { name: 'accountName', label: 'Account name', placeholder: 'name, or prod-*' },
   ...PLACE_FILTERS.slice(1),
   { name: 'instance', label: 'Instance', placeholder: 'i-…' },
   { name: 'ami', label: 'AMI', placeholder: 'Id or name' },
@@ -29,41 +33,49 @@ const RARE_FILTERS: Filter[] = [
   { name: 'until', label: 'Open until (UTC)', isTime: true },
 ];
 
-/** Few findings mean little where coverage is not full. */
-function CoverageCaveat({ params: { account, region, cluster } }: { params: Params }) {
-  const { data = [] } = useLoad(`${account} ${region}`, () =>
-    collect(api.items<CoverageRow>('/coverage', { account, region })),
-  );
-  const gaps = gapsOf(data.filter((row) => !cluster || !row.cluster || row.cluster === cluster));
-  if (gaps.length === 0) return null;
-  return (
-    <p class="caveat">
-      Findings may be missing because of{' '}
-      <a href={href('/coverage', { account, region })}>{count(gaps.length, 'gap')} in coverage</a>.
-    </p>
-  );
+/** Coverage is listed by a cluster's exact name, so for a pattern every cluster counts. */
+const placeOf = ({ account, region, cluster }: Params) => ({
+  account,
+  region,
+  cluster: /[*?]/.test(cluster ?? '') ? undefined : cluster,
+});
+
+function tallyOf({ findings, hasMore }: FindingList, none: string): string {
+  if (findings.length === 0) return none;
+  return hasMore
+    ? `The worst ${findings.length} findings. There are more.`
+    : `${count(findings.length, 'finding')}, worst first.`;
 }
 
 function List({ params }: { params: Params }) {
-  const [batches, setBatches] = useState(1);
+  const [wanted, setWanted] = useKeptState('findings', MAX_FINDINGS_PER_PAGE);
   const { round } = useContext(LiveContext);
-  // Each round reads afresh. Within one, older findings are added to those that have been read.
+  // Each round reads afresh. Within one, more findings are added to those that have been read.
   const read = useMemo(() => openFindingsReader(api, params), [round]);
-  const state = useLoad('findings', () => read(batches), batches);
-  const none = Object.keys(params).length > 0 ? 'No findings match these filters' : 'No open findings';
+  const state = useLoad('findings', () => read(wanted), wanted);
+  const place = placeOf(params);
+  const coverage = useCoverage(place);
+  const isOutOfDate = useIsOutOfDate();
+  const none = Object.keys(params).length > 0 ? 'No findings match these filters.' : 'No open findings.';
   return (
     <Loaded state={state}>
-      {({ findings, hasMore }) => (
+      {(list) => (
         <>
-          <p class="tally" role="status">
-            {findings.length > 0 ? `${count(findings.length, 'finding')}, worst first` : none}
-            {hasMore ? ', among the newest. Older ones have not been read.' : '.'}
-          </p>
-          <CoverageCaveat params={params} />
-          <FindingRows findings={findings} />
-          {hasMore && (
-            <button type="button" onClick={() => setBatches(batches + 1)}>
-              Read older findings
+          <div class="tally" role="status">
+            {(list.findings.length > 0 || (coverage.data && !isOutOfDate && !list.isPartial)) && (
+              <p>{tallyOf(list, none)}</p>
+            )}
+            <Caveat coverage={coverage} place={place} />
+          </div>
+          {list.isPartial && (
+            <p class="notice">
+              There are too many findings to read them all. Older ones are missing, and may be worse.
+            </p>
+          )}
+          <FindingRows findings={list.findings} until={params.until} />
+          {list.hasMore && (
+            <button type="button" onClick={() => setWanted(list.findings.length + MAX_FINDINGS_PER_PAGE)}>
+              Show more findings
             </button>
           )}
         </>
@@ -79,7 +91,8 @@ export function FindingsPage({ route }: { route: PageAddress }) {
     { name: 'severity', label: 'Severity', choices: anyOf(SEVERITIES) },
     { name: 'kind', label: 'Kind', choices: anyOf(KINDS) },
     { name: 'rule', label: 'Cause', choices: anyOf((rules.data ?? []).map(({ id }) => id).sort()) },
-    ...PLACE_FILTERS.slice(0, 1),
+    { name: 'cluster', label: 'Cluster', placeholder: 'name, or prod-*' },
+    { name: 'team', label: 'Team', placeholder: 'name, or web-*' },
   ];
   return (
     <>

@@ -1,78 +1,76 @@
-import type { Counts, CoverageRow, Summary } from '../../../../shared/api/answers.js';
-import { SEVERITIES, type Severity } from '../../../../shared/model/finding.js';
-import { GAP_STATES, type Tone } from './words.js';
+import type { Counts, CoverageRow, FindingRow, Summary } from '../../../../shared/api/answers.js';
+import { type GapRows, gapsOf } from '../../../../shared/api/gaps.js';
+import { isGap } from '../../../../shared/model/coverage.js';
+import { count } from '../../../../shared/text/words.js';
+import type { FindingList } from './findings-reader.js';
 
-export interface ClusterIdentity {
-  account: string;
-  accountName?: string;
-  region: string;
-  cluster: string;
-}
+export type ClusterRow = CoverageRow & { cluster: string };
 
-export interface BrokenCluster extends ClusterIdentity, Counts {
-  worst: Severity;
-}
-
-/** One cluster, or the regions of one account in which not even the clusters are known. */
-export interface UncoveredRow {
-  row: CoverageRow;
-  regions: string[];
-}
-
+/** What the first screen can say, from those of its reads that have answered. */
 export interface FleetOverview {
-  broken: BrokenCluster[];
-  gaps: UncoveredRow[];
-  /** Fully covered, and without an open finding. */
-  quiet: ClusterIdentity[];
-  /** One for each cluster, and each gap that is not a cluster: its worst severity or coverage status. */
-  cells: { label: string; tone: Tone }[];
-  clusterCount: number;
+  open: Counts & { total: number; silenced: number };
+  brokenCount: number;
+  /** More findings are open than could be counted. */
+  isCut: boolean;
+  /** Absent while coverage is not known. */
+  seen?: {
+    gaps: GapRows[];
+    /** Fully covered, and without an open finding. */
+    quiet: ClusterRow[];
+    clusterCount: number;
+  };
+  isUnaudited: boolean;
 }
 
-const keyOf = ({ account, region, cluster }: Pick<CoverageRow, 'account' | 'region' | 'cluster'>) =>
-  `${account}/${region}/${cluster ?? ''}`;
+const keyOf = ({ account, region, cluster }: Pick<ClusterRow, 'account' | 'region' | 'cluster'>) =>
+  `${account}/${region}/${cluster}`;
 
 const names = new Intl.Collator('en', { numeric: true });
-const byName = (a: ClusterIdentity, b: ClusterIdentity) => names.compare(a.cluster, b.cluster);
 
-export const gapRank = (row: CoverageRow): number => [...GAP_STATES, 'full'].indexOf(row.status);
-
-export function gapsOf(rows: CoverageRow[]): UncoveredRow[] {
-  const gaps = new Map<string, UncoveredRow>();
-  for (const row of rows.filter(({ status }) => status !== 'full')) {
-    const key = row.cluster ? keyOf(row) : `${row.account} ${row.status}`;
-    gaps.set(key, { row, regions: [...(gaps.get(key)?.regions ?? []), row.region] });
+function countsOf(findings: readonly FindingRow[]): FleetOverview['open'] {
+  const counts = { critical: 0, warning: 0, info: 0, total: findings.length, silenced: 0 };
+  for (const { severity, silencedBy } of findings) {
+    counts[severity]++;
+    if (silencedBy) counts.silenced++;
   }
-  return [...gaps.values()].sort((a, b) => gapRank(a.row) - gapRank(b.row));
+  return counts;
 }
 
-export function fleetOf(summary: Summary, rows: CoverageRow[]): FleetOverview {
-  const accountNames = new Map(rows.map((row) => [row.account, row.accountName]));
-  const broken = summary.clusters
-    .map((counts) => ({
-      ...counts,
-      accountName: accountNames.get(counts.account),
-      worst: SEVERITIES.find((severity) => counts[severity] > 0) ?? 'info',
-    }))
-    .sort((a, b) => b.critical - a.critical || b.warning - a.warning || byName(a, b));
-  const brokenKeys = new Set(broken.map(keyOf));
-  const gaps = gapsOf(rows);
-  // When the summary was cut, a cluster that it does not name may still have findings.
-  const quiet = rows
-    .filter((row) => !summary.truncated && row.status === 'full' && !brokenKeys.has(keyOf(row)))
-    .flatMap(({ cluster, ...row }) => (cluster ? { ...row, cluster } : []))
-    .sort(byName);
+export function fleetOf(list: FindingList, summary?: Summary, rows?: CoverageRow[]): FleetOverview {
+  // A whole list is counted itself, so that the figures never disagree with the rows under them.
+  const isWhole = !list.hasMore && !list.isPartial;
+  const counted = isWhole ? undefined : summary;
+  const broken = new Set([...list.findings, ...(counted?.clusters ?? [])].map(keyOf));
+  const isCut = !isWhole && (counted?.truncated ?? true);
+  const clusters = (rows ?? []).filter((row): row is ClusterRow => row.cluster !== undefined);
+  const quiet = isCut ? [] : clusters.filter((row) => !isGap(row) && !broken.has(keyOf(row)));
   return {
-    broken,
-    gaps,
-    quiet,
-    cells: [
-      ...broken.map(({ cluster, worst }) => ({ label: cluster, tone: worst })),
-      ...gaps
-        .filter(({ row }) => !brokenKeys.has(keyOf(row)))
-        .map(({ row }) => ({ label: row.cluster ?? row.accountName ?? row.account, tone: row.status })),
-      ...quiet.map(({ cluster }) => ({ label: cluster, tone: 'full' as const })),
-    ],
-    clusterCount: new Set([...brokenKeys, ...rows.filter((row) => row.cluster).map(keyOf)]).size,
+    open: counted?.open ?? countsOf(list.findings),
+    brokenCount: broken.size,
+    isCut,
+    seen: rows && {
+      gaps: gapsOf(rows),
+      quiet: quiet.sort((a, b) => names.compare(a.cluster, b.cluster)),
+      clusterCount: new Set([...broken, ...clusters.map(keyOf)]).size,
+    },
+    isUnaudited: summary?.scopes === 0 && broken.size === 0,
   };
+}
+
+export function headlineOf({ brokenCount, isCut, seen, isUnaudited }: FleetOverview, coverageError?: string): string {
+  if (isUnaudited) return 'Nothing is audited yet';
+  const atLeast = isCut ? 'At least ' : '';
+  const have = `${brokenCount === 1 ? 'has' : 'have'} open findings`;
+  if (!seen) {
+    const unread = coverageError ? 'could not be read' : 'has not been read yet';
+    return brokenCount > 0
+      ? `${atLeast}${count(brokenCount, 'cluster')} ${have}, and coverage ${unread}`
+      : `Coverage ${unread}`;
+  }
+  const gaps = seen.gaps.length > 0 ? `, with ${count(seen.gaps.length, 'gap')} in coverage` : '';
+  if (seen.clusterCount === 0) return `No cluster has been found${gaps}`;
+  const clusters = count(seen.clusterCount, 'cluster');
+  return brokenCount > 0
+    ? `${atLeast}${brokenCount} of ${clusters} ${have}${gaps}`
+    : `No open findings in ${clusters}${gaps}`;
 }

@@ -41,6 +41,9 @@ export function useLoad<T>(key: string, load: () => Promise<T>, extent?: string 
   return shown?.reader === reader ? shown.state : { isBusy: true };
 }
 
+/** Whatever says that all is well must go while this is true. */
+export const useIsOutOfDate = (): boolean => useContext(FreshnessContext).isOutOfDate;
+
 export function NotLoaded({ title, error }: { title: string; error: string }) {
   const { refresh } = useContext(LiveContext);
   return (
@@ -56,10 +59,17 @@ export function NotLoaded({ title, error }: { title: string; error: string }) {
   );
 }
 
-export function Loaded<T>({ state, children }: { state: Loading<T>; children(data: T): ComponentChildren }) {
+interface LoadedProps<T> {
+  state: Loading<T>;
+  /** Names a part of a page, in the notice that it could not be loaded. */
+  what?: string;
+  children(data: T): ComponentChildren;
+}
+
+export function Loaded<T>({ state, what = 'this', children }: LoadedProps<T>) {
   const { data, error } = state;
   if (data !== undefined) return <>{children(data)}</>;
-  return error ? <NotLoaded title="Could not load this." error={error} /> : <p class="empty">Loading…</p>;
+  return error ? <NotLoaded title={`Could not load ${what}.`} error={error} /> : <p class="empty">Loading…</p>;
 }
 
 /** A change made through the API. The page is read again after it. A second `run` while one is under way does nothing. */

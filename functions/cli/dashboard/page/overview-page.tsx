@@ -1,179 +1,140 @@
-import type { ComponentChildren } from 'preact';
-import type { CoverageRow, Summary } from '../../../../shared/api/answers.js';
+import { useEffect, useState } from 'preact/hooks';
+import type { Summary } from '../../../../shared/api/answers.js';
 import { collect } from '../../../../shared/api/client.js';
+import { GAP_LEVELS, type GapRows, levelOf } from '../../../../shared/api/gaps.js';
 import { SEVERITIES } from '../../../../shared/model/finding.js';
+import type { RiskRow } from '../../../../shared/model/risk-row.js';
 import { HOUR_MS } from '../../../../shared/model/time.js';
-import { count } from '../../../../shared/text/words.js';
+import { groupBy } from '../../../../shared/text/group-by.js';
+import { count, listOf } from '../../../../shared/text/words.js';
 import { api } from './api.js';
-import { type ClusterIdentity, type FleetOverview, fleetOf } from './fleet.js';
-import { Loaded, useLoad } from './load.js';
+import { CoverageUnread, useCoverage } from './coverage-caveat.js';
+import { FindingRows } from './finding-rows.js';
+import { type FindingList, openFindingsReader } from './findings-reader.js';
+import { type ClusterRow, type FleetOverview, fleetOf, headlineOf } from './fleet.js';
+import { Gaps } from './gap.js';
+import { Loaded, type Loading, useIsOutOfDate, useLoad } from './load.js';
 import { Badge, Card, Title } from './parts.js';
-import { href, type PageAddress } from './route.js';
+import { clusterHref, href, type PageAddress } from './route.js';
 import { Trend } from './trend.js';
-import { accountOf, GAP_STATES, TONES, type Tone } from './words.js';
+import { accountOf, TONES, type Tone } from './words.js';
 
-const MAX_TILES = 12;
-const MAX_CAUSES = 7;
+const MAX_FINDINGS = 20;
+const MAX_GAPS = 10;
+const MAX_CAUSES = 6;
+/** The page appears in one piece, unless one of its reads holds up the findings for longer than this. */
+const WAIT_FOR_ALL_MS = 3000;
 
-const findingsOf = ({ account, region, cluster }: ClusterIdentity, status?: string) =>
-  href('/findings', { cluster, account, region, status });
+const Figure = ({ tone, value, to }: { tone: Tone; value: number; to: string }) =>
+  value > 0 ? (
+    <a class="figure" href={to}>
+      <Badge tone={tone}>{`${value} ${TONES[tone].title.toLowerCase().replace('aws', 'AWS')}`}</Badge>
+    </a>
+  ) : null;
 
-function headlineOf({ broken, gaps, clusterCount }: FleetOverview, { scopes, truncated }: Summary): string {
-  if (scopes === 0 && broken.length === 0) return 'Nothing is audited yet';
-  const gapsPart = gaps.length > 0 ? `, with ${count(gaps.length, 'gap')} in coverage` : '';
-  if (clusterCount === 0) return `No cluster has been found${gapsPart}`;
-  const clusters = count(clusterCount, 'cluster');
-  if (broken.length === 0) return `No open findings in ${clusters}${gapsPart}`;
-  const verb = broken.length === 1 ? 'has' : 'have';
-  return `${truncated ? 'At least ' : ''}${broken.length} of ${clusters} ${verb} open findings${gapsPart}`;
-}
-
-const Figure = ({ tone, value, to }: { tone: Tone; value: number; to: string }) => (
-  <a class={value > 0 ? `figure ${tone}` : 'figure'} href={to}>
-    <b>{value}</b> {TONES[tone].title}
-  </a>
-);
-
-const Tile = (props: { tone: Tone; to: string; name: string; where: string; children: ComponentChildren }) => (
-  <a class={`tile ${props.tone}`} href={props.to} title={`${props.name}, ${props.where}`}>
-    <b>{props.name}</b>
-    <small>{props.where}</small>
-    <span>{props.children}</span>
-  </a>
-);
-
-const More = ({ of, to }: { of: unknown[]; to: string }) =>
-  of.length > MAX_TILES ? <a href={to}>and {of.length - MAX_TILES} more</a> : null;
-
-function Broken({ fleet: { broken, gaps }, summary: { open } }: { fleet: FleetOverview; summary: Summary }) {
-  const aside = `${count(open.instances, 'instance')}${open.silenced ? ` · ${open.silenced} silenced` : ''}`;
+function OpenFindings({ list, fleet: { open, isCut } }: { list: FindingList; fleet: FleetOverview }) {
+  const figures = (
+    <span class="figures">
+      {SEVERITIES.map((severity) => (
+        <Figure key={severity} tone={severity} value={open[severity]} to={href('/findings', { severity })} />
+      ))}
+      {open.silenced > 0 && <small>of which {open.silenced} silenced</small>}
+    </span>
+  );
   return (
-    <Card title="Open findings" aside={open.total > 0 && <small>{aside}</small>}>
-      <div class="figures">
-        {SEVERITIES.map((severity) => (
-          <Figure key={severity} tone={severity} value={open[severity]} to={href('/findings', { severity })} />
-        ))}
-      </div>
-      {broken.length === 0 && (
-        <p class="empty">None{gaps.length > 0 && ' in the clusters that Rollcall could read'}.</p>
+    <Card title="Open findings" aside={figures} isList>
+      <FindingRows findings={list.findings} />
+      {list.hasMore && (
+        <p class="more">
+          These are the worst {list.findings.length}
+          {!isCut && ` of ${open.total}`}. <a href={href('/findings')}>See them all</a>
+        </p>
       )}
-      <div class="tiles">
-        {broken.slice(0, MAX_TILES).map((each) => (
-          <Tile
-            key={findingsOf(each)}
-            tone={each.worst}
-            to={findingsOf(each)}
-            name={each.cluster}
-            where={`${accountOf(each)} · ${each.region}`}
-          >
-            {SEVERITIES.filter((severity) => each[severity] > 0).map((severity) => (
-              <Badge key={severity} tone={severity}>
-                {each[severity]} {severity}
-              </Badge>
-            ))}
-          </Tile>
-        ))}
-      </div>
-      <More of={broken} to={href('/findings')} />
     </Card>
   );
 }
 
-function NotCovered({ fleet: { gaps } }: { fleet: FleetOverview }) {
+function NotCovered({ gaps }: { gaps: GapRows[] }) {
+  const figures = (
+    <span class="figures">
+      {GAP_LEVELS.map((status) => {
+        const value = gaps.filter(([row]) => levelOf(row) === status).length;
+        return <Figure key={status} tone={status} value={value} to={href('/coverage', { status })} />;
+      })}
+    </span>
+  );
   return (
-    <Card title="Not fully covered" aside={gaps.length > 0 && <small>Failures here can be missed</small>}>
-      <div class="figures">
-        {GAP_STATES.map((status) => {
-          const value = gaps.filter(({ row }) => row.status === status).length;
-          return <Figure key={status} tone={status} value={value} to={href('/coverage', { status })} />;
-        })}
-      </div>
-      {gaps.length === 0 && <p class="empty">None. Every audited account and region was read recently.</p>}
-      <div class="tiles">
-        {gaps.slice(0, MAX_TILES).map(({ row, regions }) => {
-          const { account, cluster, status } = row;
-          const region = regions.length === 1 ? row.region : undefined;
-          const to = href('/coverage', { status, account, region, cluster });
-          const where = `${cluster ? accountOf(row) : 'all clusters'} · ${region ?? count(regions.length, 'region')}`;
-          return (
-            <Tile key={to} tone={status} to={to} name={cluster ?? accountOf(row)} where={where}>
-              <Badge tone={status} /> <small>{row.reason}</small>
-            </Tile>
-          );
-        })}
-      </div>
-      <More of={gaps} to={href('/coverage')} />
+    <Card title="Not fully covered" aside={figures} isList>
+      <Gaps gaps={gaps.slice(0, MAX_GAPS)} isOpen={false} />
+      {gaps.length > MAX_GAPS && (
+        <p class="more">
+          These are the worst {MAX_GAPS} of {gaps.length}. <a href={href('/coverage')}>See them all</a>
+        </p>
+      )}
     </Card>
   );
 }
 
-const Causes = ({ causes }: Pick<Summary, 'causes'>) => (
+function Risks({ risks: { data, error } }: { risks: Loading<RiskRow[]> }) {
+  if (!data) return error ? <p class="caveat">Risks could not be read. {error}</p> : null;
+  if (data.length === 0) return null;
+  const groups = listOf(data.map(({ cluster, group }) => `${cluster} / ${group}`));
+  return (
+    <p class="caveat warning">
+      The next node will fail in <a href={href('/risks')}>{count(data.length, 'group')}</a>: {groups}.
+    </p>
+  );
+}
+
+/** One fix may serve many rows of the list. */
+const SharedCauses = ({ causes }: Pick<Summary, 'causes'>) => (
   <Card
-    title="Causes"
-    aside={
-      causes.length > MAX_CAUSES && (
-        <small>
-          {MAX_CAUSES} most widespread of {causes.length}
-        </small>
-      )
-    }
+    title="Causes in several clusters"
+    aside={causes.length > MAX_CAUSES && <small>{`worst ${MAX_CAUSES} of ${causes.length}`}</small>}
   >
-    {causes.length === 0 && <p class="empty">No open findings.</p>}
     <ul class="causes">
-      {causes.slice(0, MAX_CAUSES).map(({ rule, clusters }) => (
+      {causes.slice(0, MAX_CAUSES).map(({ rule, clusters, worstClusters }) => (
         <li key={rule}>
-          {rule ? <a href={href('/findings', { rule })}>{rule}</a> : <span>Cause unknown</span>}
-          <small>{count(clusters, 'cluster')}</small>
+          <a href={href('/findings', { rule: rule ?? undefined })}>{rule}</a>
+          <small class="below">
+            {worstClusters.map(({ cluster }) => cluster).join(', ')}
+            {clusters > worstClusters.length && ` and ${clusters - worstClusters.length} more`}
+          </small>
         </li>
       ))}
     </ul>
   </Card>
 );
 
-function Overview({ summary, rows, hours }: { summary: Summary; rows: CoverageRow[]; hours: string }) {
-  const fleet = fleetOf(summary, rows);
-  const title = <Title>{headlineOf(fleet, summary)}</Title>;
-  if (summary.scopes === 0 && summary.open.total === 0) {
-    return (
-      <>
-        {title}
-        <p class="empty">
-          The first accounts appear a few minutes after deployment. If they do not, run <code>rollcall doctor</code>.
-        </p>
-      </>
-    );
-  }
+function Quiet({ quiet }: { quiet: ClusterRow[] }) {
+  if (useIsOutOfDate() || quiet.length === 0) return null;
   return (
-    <>
-      {title}
-      {summary.truncated && (
-        <p class="notice">Too many findings are open to count them all. The real numbers may be higher.</p>
-      )}
-      <div class="cells" aria-hidden="true">
-        {fleet.cells.map(({ label, tone }, i) => (
-          <i key={i} class={tone} title={`${label}: ${tone === 'full' ? 'no open findings' : TONES[tone].title}`} />
-        ))}
-      </div>
-      <div class="pair">
-        <Broken fleet={fleet} summary={summary} />
-        <NotCovered fleet={fleet} />
-      </div>
-      <div class="pair wide-left">
-        <Trend trend={summary.trend} hours={hours} />
-        <Causes causes={summary.causes} />
-      </div>
-      {fleet.quiet.length > 0 && (
-        <Card title="Fully covered, no open findings" aside={<small>{count(fleet.quiet.length, 'cluster')}</small>}>
-          <div class="chips">
-            {fleet.quiet.map((each) => (
-              <a key={findingsOf(each)} href={findingsOf(each, 'all')} title={`${accountOf(each)} · ${each.region}`}>
+    <Card title="Fully covered, no open findings" aside={<small>{count(quiet.length, 'cluster')}</small>}>
+      <div class="chips">
+        {groupBy(quiet, ({ cluster }) => cluster).flatMap((namesakes) =>
+          namesakes.map((each) => {
+            const where = `${accountOf(each)} · ${each.region}`;
+            return (
+              <a key={clusterHref(each)} href={clusterHref(each)} title={where}>
                 {each.cluster}
+                {namesakes.length > 1 && <small> {where}</small>}
               </a>
-            ))}
-          </div>
-        </Card>
-      )}
-    </>
+            );
+          }),
+        )}
+      </div>
+    </Card>
+  );
+}
+
+function Past({ summary, hours, severity }: { summary: Summary; hours: string; severity?: string }) {
+  // An older stack does not name a cause's clusters.
+  const shared = summary.causes.filter(({ rule, clusters, worstClusters }) => rule && clusters > 1 && worstClusters);
+  return (
+    <div class={shared.length > 0 ? 'pair wide-left' : undefined}>
+      <Trend summary={summary} hours={hours} severity={SEVERITIES.find((each) => each === severity)} />
+      {shared.length > 0 && <SharedCauses causes={shared} />}
+    </div>
   );
 }
 
@@ -185,9 +146,53 @@ async function loadSummary(chosen?: string): Promise<{ summary: Summary; hours: 
   return !chosen && isNew ? loadSummary('1') : { summary, hours };
 }
 
+function useHasWaited(ms: number): boolean {
+  const [hasWaited, setHasWaited] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setHasWaited(true), ms);
+    return () => clearTimeout(timer);
+  }, []);
+  return hasWaited;
+}
+
 export function OverviewPage({ route: { params } }: { route: PageAddress }) {
-  const load = () => Promise.all([loadSummary(params.hours), collect(api.items<CoverageRow>('/coverage'))]);
+  const findings = useLoad('findings', () => openFindingsReader(api, {})(MAX_FINDINGS));
+  const coverage = useCoverage();
   // The page stays up while another range loads, so that the focus and the scroll position do too.
-  const state = useLoad('fleet', load, params.hours);
-  return <Loaded state={state}>{([loaded, rows]) => <Overview {...loaded} rows={rows} />}</Loaded>;
+  const past = useLoad('summary', () => loadSummary(params.hours), params.hours);
+  const risks = useLoad('risks', () => collect(api.items<RiskRow>('/risks', { verdict: 'will-fail' })));
+  const isReady = useHasWaited(WAIT_FOR_ALL_MS) || [coverage, past, risks].every(({ data, error }) => data || error);
+
+  function show(list: FindingList) {
+    const fleet = fleetOf(list, past.data?.summary, coverage.data);
+    const { seen, isUnaudited, brokenCount } = fleet;
+    const title = <Title isAllClear={brokenCount === 0}>{headlineOf(fleet, coverage.error)}</Title>;
+    if (isUnaudited) {
+      return (
+        <>
+          {title}
+          <p class="empty">
+            The first accounts appear a few minutes after deployment. If they do not, run <code>rollcall doctor</code>.
+          </p>
+        </>
+      );
+    }
+    return (
+      <>
+        {title}
+        {list.isPartial && (
+          <p class="notice">Too many findings are open to read them all. Some are missing here, and may be worse.</p>
+        )}
+        {!seen && <CoverageUnread error={coverage.error} />}
+        {list.findings.length > 0 && <OpenFindings list={list} fleet={fleet} />}
+        {seen && seen.gaps.length > 0 && <NotCovered gaps={seen.gaps} />}
+        <Risks risks={risks} />
+        <Loaded state={past} what="the chart">
+          {(loaded) => <Past {...loaded} severity={params.severity} />}
+        </Loaded>
+        {seen && <Quiet quiet={seen.quiet} />}
+      </>
+    );
+  }
+  return <Loaded state={isReady || !findings.data ? findings : {}}>{show}</Loaded>;
 }

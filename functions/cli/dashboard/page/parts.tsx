@@ -3,8 +3,7 @@ import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { duration } from '../../../../shared/model/time.js';
 import { stepsOf } from '../../../../shared/text/fix.js';
 import { allPrintable } from '../../../../shared/text/printable.js';
-import { FreshnessContext } from './freshness.js';
-import { LiveContext } from './load.js';
+import { LiveContext, useIsOutOfDate } from './load.js';
 import { TONES, type Tone, utc } from './words.js';
 
 export const Badge = ({ tone, children }: { tone: Tone; children?: ComponentChildren }) => (
@@ -25,7 +24,7 @@ export function Ago({ time }: { time: string }) {
 
 /** The headline and the tab's title. One that `isAllClear` is withdrawn while the page is out of date. */
 export function Title({ children, isAllClear }: { children: string; isAllClear?: boolean }) {
-  const { isOutOfDate } = useContext(FreshnessContext);
+  const isOutOfDate = useIsOutOfDate();
   const headline = isOutOfDate && isAllClear ? 'The present state is not known' : children;
   const title = `${isOutOfDate ? 'Out of date: ' : ''}${headline} · Rollcall`;
   useLayoutEffect(() => {
@@ -37,8 +36,14 @@ export function Title({ children, isAllClear }: { children: string; isAllClear?:
   return <h1>{headline}</h1>;
 }
 
-export const Card = (props: { title: string; aside?: ComponentChildren; children: ComponentChildren }) => (
-  <section class="card" aria-label={props.title}>
+/** The rows of one that `isList` run from edge to edge. */
+export const Card = (props: {
+  title: string;
+  aside?: ComponentChildren;
+  isList?: boolean;
+  children: ComponentChildren;
+}) => (
+  <section class={props.isList ? 'card list' : 'card'} aria-label={props.title}>
     <header>
       <h2>{props.title}</h2>
       {props.aside}

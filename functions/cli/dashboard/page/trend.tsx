@@ -1,18 +1,28 @@
 import type { Summary } from '../../../../shared/api/answers.js';
-import { SEVERITIES } from '../../../../shared/model/finding.js';
+import { SEVERITIES, type Severity } from '../../../../shared/model/finding.js';
+import { iso, SECOND_MS } from '../../../../shared/model/time.js';
 import { Card } from './parts.js';
-import { href } from './route.js';
+import { href, setParams } from './route.js';
 import { utc } from './words.js';
 
 type Step = Summary['trend']['steps'][number];
 
 const RANGES = { '1 h': '1', '6 h': '6', '24 h': '24', '7 d': '168', '30 d': '720' };
 
-const totalOf = (step: Step) => step.critical + step.warning + step.info;
+interface BarProps {
+  step: Step;
+  /** When the steps were counted. */
+  at: string;
+  severity?: Severity;
+  top: number;
+  isAudited: boolean;
+}
 
-function Bar({ step, top, isAudited }: { step: Step; top: number; isAudited: boolean }) {
-  const counts = SEVERITIES.map((severity) => `${step[severity]} ${severity}`).join(', ');
-  if (totalOf(step) === 0) {
+const shownOf = (severity?: Severity) => (severity ? [severity] : SEVERITIES);
+const totalOf = (step: Step, severity?: Severity) => shownOf(severity).reduce((sum, each) => sum + step[each], 0);
+
+function Bar({ step, at, severity, top, isAudited }: BarProps) {
+  if (totalOf(step, severity) === 0) {
     return (
       <span
         class={isAudited ? 'bar' : 'bar unaudited'}
@@ -20,30 +30,34 @@ function Bar({ step, top, isAudited }: { step: Step; top: number; isAudited: boo
       />
     );
   }
+  const counts = shownOf(severity).map((each) => `${step[each]} ${each}`);
+  // `until` includes its second, and a step does not include its end, nor what has happened since it was counted.
+  const until = iso(Math.min(Date.parse(step.to) - SECOND_MS, Date.parse(at)));
   // Out of the tab order: the list's own time filters reach the same view.
   return (
     <a
       class="bar"
       tabIndex={-1}
-      title={`${utc(step.from)}: ${counts}`}
-      href={href('/findings', { status: 'all', since: step.from, until: step.to })}
+      title={`${utc(step.from)}: ${counts.join(', ')}`}
+      href={href('/findings', { status: 'all', severity, since: step.from, until })}
     >
-      {SEVERITIES.map((severity) => (
-        <i key={severity} class={severity} style={{ height: `${(100 * step[severity]) / top}%` }} />
+      {shownOf(severity).map((each) => (
+        <i key={each} class={each} style={{ height: `${(100 * step[each]) / top}%` }} />
       ))}
     </a>
   );
 }
 
-export function Trend({ trend, hours }: Pick<Summary, 'trend'> & { hours: string }) {
-  const { steps, auditedSince, truncated } = trend;
-  const peak = Math.max(...steps.map(totalOf));
+/** With a `severity`, it counts and leads to those findings alone. */
+export function Trend({ summary, hours, severity }: { summary: Summary; hours: string; severity?: Severity }) {
+  const { steps, auditedSince, truncated } = summary.trend;
+  const peak = Math.max(...steps.map((step) => totalOf(step, severity)));
   const top = Math.max(2, peak + (peak % 2));
   const isAudited = (step: Step) => auditedSince !== undefined && step.to > auditedSince;
   const ranges = (
     <nav class="ranges" aria-label="Range">
       {Object.entries(RANGES).map(([label, value]) => (
-        <a key={value} href={href('/', { hours: value })} aria-current={value === hours}>
+        <a key={value} href={href('/', { hours: value, severity })} aria-current={value === hours}>
           {label}
         </a>
       ))}
@@ -59,7 +73,14 @@ export function Trend({ trend, hours }: Pick<Summary, 'trend'> & { hours: string
         </div>
         <div class="bars">
           {steps.map((step) => (
-            <Bar key={step.from} step={step} top={top} isAudited={isAudited(step)} />
+            <Bar
+              key={step.from}
+              step={step}
+              at={summary.at}
+              severity={severity}
+              top={top}
+              isAudited={isAudited(step)}
+            />
           ))}
         </div>
         <div class="times">
@@ -68,10 +89,16 @@ export function Trend({ trend, hours }: Pick<Summary, 'trend'> & { hours: string
         </div>
       </div>
       <p class="legend">
-        {SEVERITIES.map((severity) => (
-          <span key={severity}>
-            <i class={severity} /> {severity}
-          </span>
+        {SEVERITIES.map((each) => (
+          <button
+            key={each}
+            type="button"
+            title={`Show only ${each} findings`}
+            aria-pressed={each === severity}
+            onClick={() => setParams({ severity: each === severity ? undefined : each })}
+          >
+            <i class={each} /> {each}
+          </button>
         ))}
         {!steps.every(isAudited) && (
           <span>

@@ -1,7 +1,8 @@
-import type { CoverageState } from '../../../../shared/api/answers.js';
+import type { CoverageRow } from '../../../../shared/api/answers.js';
+import { type CoverageLevel, levelOf } from '../../../../shared/api/gaps.js';
 import type { Severity } from '../../../../shared/model/finding.js';
 
-export type Tone = Severity | CoverageState | 'resolved' | 'silenced';
+export type Tone = Severity | CoverageLevel | 'resolved' | 'silenced';
 
 /** Each has a mark too, so that colour is never the only sign. */
 export const TONES: Record<Tone, { title: string; mark: string }> = {
@@ -12,13 +13,22 @@ export const TONES: Record<Tone, { title: string; mark: string }> = {
   silenced: { title: 'Silenced', mark: '‖' },
   full: { title: 'Full', mark: '✓' },
   'aws-only': { title: 'AWS only', mark: '◐' },
+  'partly-read': { title: 'Partly read', mark: '◕' },
   blind: { title: 'Blind', mark: '?' },
   stale: { title: 'Stale', mark: '?' },
   'not-swept': { title: 'Not swept', mark: '○' },
 };
 
-/** Worst first. */
-export const GAP_STATES = ['blind', 'stale', 'not-swept', 'aws-only'] as const;
+const GAP_TEXTS: Record<CoverageLevel, string> = {
+  blind: 'Could not be audited, so any failure can be missed',
+  stale: 'The sweep is overdue, so new failures are missed',
+  'not-swept': 'No sweep has finished yet',
+  'aws-only': 'Nodes cannot be read, so most failures can be missed',
+  'partly-read': 'A read failed, so some failures can be missed',
+  full: 'Fully covered',
+};
+
+export const gapText = (row: CoverageRow): string => GAP_TEXTS[levelOf(row)];
 
 export const accountOf = (place: { account: string; accountName?: string }): string =>
   place.accountName ?? place.account;

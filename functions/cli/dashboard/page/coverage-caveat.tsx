@@ -1,0 +1,38 @@
+import type { CoverageRow } from '../../../../shared/api/answers.js';
+import { type CoverageFilters, gapsOf, readCoverage } from '../../../../shared/api/gaps.js';
+import { count } from '../../../../shared/text/words.js';
+import { api } from './api.js';
+import { type Loading, NotLoaded, useLoad } from './load.js';
+import { href } from './route.js';
+
+type Place = Omit<CoverageFilters, 'status'>;
+
+export const useCoverage = ({ account, region, cluster }: Place = {}): Loading<CoverageRow[]> =>
+  useLoad(href('', { account, region, cluster }), () => readCoverage(api, { account, region, cluster }));
+
+/** Stands where coverage would, until it has been read. */
+export const CoverageUnread = ({ error }: { error?: string }) =>
+  error ? (
+    <NotLoaded title="Coverage could not be read, so findings may be missing." error={error} />
+  ) : (
+    <p class="caveat">Reading coverage. Until it is known, findings may be missing.</p>
+  );
+
+export function Caveat({ coverage: { data, error }, place }: { coverage: Loading<CoverageRow[]>; place: Place }) {
+  if (!data) return <CoverageUnread error={error} />;
+  if (data.length === 0) return <p class="caveat">Rollcall has found no cluster here, or nothing is audited yet.</p>;
+  const gaps = gapsOf(data);
+  if (gaps.length === 0) return null;
+  const { account, region, cluster } = place;
+  return (
+    <p class="caveat">
+      Findings may be missing because of{' '}
+      <a href={href('/coverage', { account, region, cluster })}>{count(gaps.length, 'gap')} in coverage</a>.
+    </p>
+  );
+}
+
+/** Belongs beside every list of findings: few of them mean little where coverage is not full, or not known. */
+export const CoverageCaveat = ({ place = {} }: { place?: Place }) => (
+  <Caveat coverage={useCoverage(place)} place={place} />
+);
