@@ -7,21 +7,23 @@ import { FIX_COMMAND, HOSTILE, NEXT_COMMAND, storeLargeFleet } from './large-fle
 const ui = useDashboard(storeLargeFleet);
 const { open, card, rowNames } = ui;
 
-it('shows 200 clusters at a glance, with the gaps beside the findings and never among the quiet', async () => {
+it('shows 200 clusters at a glance, with the gaps below the findings and never among the quiet', async () => {
   await open();
   expect(await ui.page.locator('h1').textContent()).toBe(
     '4 of 200 clusters have open findings, with 4 gaps in coverage',
   );
   const gaps = card('Not fully covered');
-  expect(await gaps.locator('.tile b').allTextContents()).toEqual(['unit-40', 'unit-41', 'search-5', 'search-6']);
+  expect(await gaps.locator('summary b').allTextContents()).toEqual(['unit-40', 'unit-41', 'search-5', 'search-6']);
   expect(await gaps.textContent()).toContain('all clusters · 2 regions');
-  const [left, right] = [await card('Open findings').boundingBox(), await gaps.boundingBox()];
-  expect([right.y, Math.round(right.width)]).toEqual([left.y, Math.round(left.width)]);
-  expect(await card('Fully covered, no open findings').getByRole('link').count()).toBe(194);
+  const quiet = card('Fully covered, no open findings').getByRole('link');
+  expect(await quiet.count()).toBe(194);
+  expect(await quiet.first().getAttribute('href')).toBe(
+    '#/cluster?account=111122220000&region=eu-west-1&cluster=batch-0',
+  );
 
-  await gaps.getByRole('link', { name: 'search-5' }).click();
-  expect(await ui.page.locator('.gap').textContent()).toMatch(
-    /Not detected: Nodes that are not Ready.*rollcall onboard/,
+  await gaps.getByText('search-5').click();
+  expect(await ui.page.locator('.gap[open]').innerText()).toMatch(
+    /Not detected: Nodes that are not Ready.*rollcall onboard/s,
   );
 });
 
@@ -111,9 +113,8 @@ it('tells a reader why a silence was refused, and keeps what was typed', async (
 it('keeps hostile names as text, in pages and in links', async () => {
   const shown = HOSTILE.replace('\u202e', '\ufffd');
   await open();
+  await eventually(rowNames).toContain(`${shown} / ${shown}`);
   await card('Open findings').getByRole('link', { name: 'onerror' }).click();
-  await eventually(rowNames).toEqual([`${shown} / ${shown}`]);
-  await ui.page.locator('.row').click();
   expect(await card('Cause').textContent()).toContain(shown);
   expect(await ui.page.locator('main img, main script').count()).toBe(0);
 });

@@ -34,19 +34,21 @@ async function openUi(...args) {
   const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), exited]);
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.goto(/http:\S+/.exec(line)[0]);
-  await page.locator('.tile').first().waitFor();
+  await page.locator('.row').first().waitFor();
   return page;
 }
 
-it('shows the sample fleet, says that it is one, and leads from a cause to its fix', async () => {
+it('shows the sample fleet, says that it is one, and leads from a row to its fix', async () => {
   const page = await openUi('--sample');
   expect(await page.locator('.banner').textContent()).toContain('This data is synthetic');
   expect(await page.locator('a.bar').count()).toBeGreaterThan(1);
   // ROLLCALL_SCREENSHOT=docs/dashboard.png renews the picture in the docs.
   if (process.env.ROLLCALL_SCREENSHOT) await page.screenshot({ path: process.env.ROLLCALL_SCREENSHOT, fullPage: true });
 
-  await page.getByRole('link', { name: 'name/empty-private-dns' }).click();
-  await page.locator('.row').first().click();
+  await page
+    .locator('.row', { hasText: /private DNS name/i })
+    .first()
+    .click();
   expect(await page.getByRole('region', { name: 'Cause', exact: true }).textContent()).toMatch(
     /name\/empty-private-dns.*Evidence.*Fix/,
   );
@@ -64,7 +66,6 @@ it('sweeps a fleet file, and sweeps it again on request', async () => {
     return Math.max(...items.map(({ sweptAt }) => Date.parse(sweptAt)));
   };
   const before = await lastSweep();
-  await page.locator('.tile').first().click();
   await page.locator('.row').first().click();
   await page.getByRole('button', { name: 'Sweep now' }).click();
   await page.getByText('Sweep requested.').waitFor();

@@ -5,7 +5,7 @@ import { groupBy } from '../../../../shared/text/group-by.js';
 import { count, listOf } from '../../../../shared/text/words.js';
 import { Ago, Badge, Fix } from './parts.js';
 import { clusterHref } from './route.js';
-import { accountOf, gapText } from './words.js';
+import { accountOf, gapText, REASON_TEXTS } from './words.js';
 
 const regionOf = ({ region }: CoverageRow) => (region === ALL_REGIONS ? 'all regions' : region);
 
@@ -60,8 +60,10 @@ export function Gap({ row, others = [], isOpen = true, linksToCluster }: GapProp
           </small>
         </span>
         <span>
-          {gapText(row)}
-          <small>{reasons.flatMap(([{ reason }]) => reason ?? []).join(', ') || row.undetectable}</small>
+          <span class="what">{gapText(row)}</span>
+          <small class="why">
+            {reasons.map(([{ reason, detail }]) => (reason ? REASON_TEXTS[reason] : detail)).join(' ')}
+          </small>
         </span>
         <small class="when">
           {sweptAt ? (

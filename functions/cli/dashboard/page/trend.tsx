@@ -18,7 +18,7 @@ interface BarProps {
   isAudited: boolean;
 }
 
-const shownOf = (severity?: Severity) => (severity ? [severity] : SEVERITIES);
+const shownOf = (severity?: Severity): readonly Severity[] => (severity ? [severity] : SEVERITIES);
 const totalOf = (step: Step, severity?: Severity) => shownOf(severity).reduce((sum, each) => sum + step[each], 0);
 
 function Bar({ step, at, severity, top, isAudited }: BarProps) {

@@ -1,5 +1,6 @@
 import type { CoverageRow } from '../../../../shared/api/answers.js';
 import { type CoverageLevel, levelOf } from '../../../../shared/api/gaps.js';
+import type { CoverageReason } from '../../../../shared/model/coverage.js';
 import type { Severity } from '../../../../shared/model/finding.js';
 
 export type Tone = Severity | CoverageLevel | 'resolved' | 'silenced';
@@ -26,6 +27,16 @@ const GAP_TEXTS: Record<CoverageLevel, string> = {
   'aws-only': 'Nodes cannot be read, so most failures can be missed',
   'partly-read': 'A read failed, so some failures can be missed',
   full: 'Fully covered',
+};
+
+export const REASON_TEXTS: Record<CoverageReason, string> = {
+  unauthorized: "The cluster does not accept Rollcall's role.",
+  forbidden: "The cluster's RBAC does not let Rollcall read.",
+  unreachable: 'The API server cannot be reached.',
+  'no-credentials': 'Rollcall has no credentials for the cluster.',
+  'role-not-assumable': 'The member role cannot be assumed.',
+  denied: 'AWS denied a call.',
+  error: 'A call failed.',
 };
 
 export const gapText = (row: CoverageRow): string => GAP_TEXTS[levelOf(row)];
