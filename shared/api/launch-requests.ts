@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { accountIdSchema, regionSchema } from '../config/fleet-settings.js';
 import { type Dimension, INVENTORY_DIMENSIONS, JOIN_DIMENSIONS, MAX_DIMENSIONS } from '../rollouts/dimensions.js';
-import { amiSchema, nameSchema, timeSchema } from './requests.js';
+import { MAX_STEPS } from '../rollouts/steps.js';
+import { amiSchema, nameSchema, timeSchema, wholeNumber } from './requests.js';
 
 const MAX_LIST_CHARS = 4000;
 const name = nameSchema.optional().describe('`*` stands for any text.');
@@ -21,7 +22,16 @@ const place = {
 };
 
 const ami = amiSchema.describe('An id, a name in which `*` stands for any text, or a release such as v20261101.');
-const filters = { ...place, group: name, type: name, zone: name, capacityType: name, ami: ami.optional() };
+const exactCluster = nameSchema.optional().describe('One name, in which a comma or a star stands for itself.');
+const filters = {
+  ...place,
+  exactCluster,
+  group: name,
+  type: name,
+  zone: name,
+  capacityType: name,
+  ami: ami.optional(),
+};
 const since = timeSchema.optional().describe('Launched at or after this. Without it, seven days before the end.');
 const until = timeSchema.optional().describe('Launched before this. Without it, now.');
 
@@ -37,7 +47,11 @@ function by(choices: readonly Dimension[]) {
     .describe(`What the rows are: ${text}.`);
 }
 
-export const joinsQuerySchema = z.strictObject({ by: by(JOIN_DIMENSIONS), since, until, ...filters });
+const steps = wholeNumber(MAX_STEPS).optional().describe('Adds `overTime`, in about so many steps, or fewer.');
+
+export const joinsQuerySchema = z
+  .strictObject({ by: by(JOIN_DIMENSIONS), since, until, steps, ...filters })
+  .refine(({ by, steps }) => !(steps && by.includes('day')), { path: ['steps'], error: 'cannot be given with by=day' });
 
 export const inventoryQuerySchema = z.strictObject({ by: by(INVENTORY_DIMENSIONS), ...filters });
 

@@ -9,7 +9,7 @@ import { DEFAULT_FINDINGS_PER_PAGE, MAX_FINDINGS_PER_PAGE, MAX_ROWS_PER_PAGE, MA
 
 export const nameSchema = z.string().min(1, 'must not be empty').max(255, 'must be at most 255 characters');
 
-function wholeNumber(max: number) {
+export function wholeNumber(max: number) {
   const error = `must be a whole number from 1 to ${max}`;
   return z.coerce.number<string>({ error }).int({ error }).min(1, { error }).max(max, { error });
 }

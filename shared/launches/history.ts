@@ -1,5 +1,7 @@
 import type { Coverage } from '../model/coverage.js';
+import { scopeKey } from '../model/fleet.js';
 import { MINUTE_MS } from '../model/time.js';
+import { groupBy } from '../text/group-by.js';
 import type { LaunchRecord } from './record.js';
 import { type LaunchTally, type TallyGrain, talliesOf } from './tally.js';
 
@@ -45,6 +47,16 @@ export const isWithin = (at: number, { from, to = Infinity }: LaunchWindow): boo
 
 export const overlaps = (spot: Pick<BlindSpot, 'from' | 'to'>, { from, to = Infinity }: LaunchWindow): boolean =>
   spot.to === undefined || (spot.to > from && (spot.from ?? 0) < to);
+
+/** Tells whether a launch's cluster went unseen for a whole period, so that only what outlived it was counted. */
+export function unrecordedIn(spots: readonly BlindSpot[]): NonNullable<TallyGrain['isUnrecorded']> {
+  const placeOf = (place: Pick<BlindSpot, 'account' | 'region' | 'cluster'>) => `${scopeKey(place)}/${place.cluster}`;
+  const byPlace = new Map(groupBy(spots, placeOf).map((same) => [placeOf(same[0]), same]));
+  return (launch, at, periodMs) =>
+    (byPlace.get(placeOf(launch)) ?? []).some(
+      ({ reason, from = 0, to = 0 }) => at + periodMs <= to && (from <= at || reason === 'before-first-look'),
+    );
+}
 
 export const blindSpotsIn = (coverage: readonly Coverage[]): BlindSpot[] =>
   coverage.flatMap(({ account, region, cluster, team, status }) =>

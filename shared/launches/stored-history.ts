@@ -33,6 +33,11 @@ function blindSpotsNow(record: ScopeRecord, now: number): BlindSpot[] {
   return [{ account: scope.account, region: scope.region, reason: 'not-swept', from: launchesSeenAt }];
 }
 
+export const pastBlindSpots = (pages: readonly LedgerPage[]): BlindSpot[] =>
+  pages.flatMap(({ account, region, cluster, missed }) =>
+    missed.flatMap((span) => (span.to === undefined ? [] : { account, region, cluster, ...span })),
+  );
+
 export function historyOfStored(
   { scopes, pages, days, folded }: StoredLaunches,
   window: LaunchWindow,
@@ -53,9 +58,6 @@ export function historyOfStored(
       .filter((entry) => !isFolded(entry, page, partsOf.get(dayKey(page, dayOf(entry.launchedAt))) ?? []))
       .map(({ foldAt: _, ...record }): LaunchRecord => (isUnseen ? asUnseen(record) : record));
   });
-  const past = pages.flatMap(({ account, region, cluster, missed }) =>
-    missed.flatMap((span) => (span.to === undefined ? [] : { account, region, cluster, ...span })),
-  );
   const damaged = [
     ...pages.flatMap(({ account, region, cluster, damaged }) => (damaged ? { account, region, cluster } : [])),
     ...days.flatMap(({ account, region, dayAt, damaged }) =>
@@ -70,6 +72,6 @@ export function historyOfStored(
     tallies: talliesOf(launched, now, window, folded),
     records,
     coverage: scopes.flatMap(({ coverage }) => coverage ?? []),
-    blindSpots: [...lasting, ...past, ...damaged].filter((spot) => overlaps(spot, window)),
+    blindSpots: [...lasting, ...pastBlindSpots(pages), ...damaged].filter((spot) => overlaps(spot, window)),
   };
 }

@@ -73,15 +73,18 @@ export interface TallyGrain {
   periodMs?: number;
   /** Without it, all of them. A tally's other traits are those of any one of its launches. */
   traits?: readonly (keyof LaunchTraits)[];
+  /** Such launches get tallies of their own, whatever the traits. */
+  isUnrecorded?(launch: LaunchTraits, periodAt: number, periodMs: number): boolean;
 }
 
 /** Keeps one tally for each combination of traits and period. A launch belongs to the period in which it was launched. */
-export function openTallies({ periodMs = HOUR_MS, traits = LAUNCH_TRAITS }: TallyGrain) {
+export function openTallies({ periodMs = HOUR_MS, traits = LAUNCH_TRAITS, isUnrecorded }: TallyGrain) {
   const tallies = new Map<string, LaunchTally>();
   function tallyOf(launch: LaunchTraits, at: number): LaunchTally {
     const isOnePeriod = periodMs === Infinity;
     const periodAt = periodOf(at, isOnePeriod ? HOUR_MS : periodMs);
-    const key = JSON.stringify([isOnePeriod || periodAt, traits.map((name) => launch[name])]);
+    const period = isOnePeriod || [periodAt, isUnrecorded?.(launch, periodAt, periodMs)];
+    const key = JSON.stringify([period, traits.map((name) => launch[name])]);
     const { account, region, cluster, group, team, ami, amiName, type, zone, capacityType } = launch;
     const tally =
       tallies.get(key) ??

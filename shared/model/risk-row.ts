@@ -1,4 +1,7 @@
 import * as z from 'zod';
+import { groupBy } from '../text/group-by.js';
+import { notCheckedTexts } from '../text/not-checked.js';
+import { count } from '../text/words.js';
 import { riskSchema } from './risk.js';
 import { silenceSchema } from './silence.js';
 
@@ -15,3 +18,21 @@ export const listedRiskSchema = riskSchema
   });
 
 export type RiskRow = z.infer<typeof listedRiskSchema>;
+
+/** Silenced ones go after the others that need a look. Of one verdict: those that fail already, then those that can. */
+export function worstRiskFirst(a: RiskRow, b: RiskRow): number {
+  const rankOf = ({ verdict, silencedBy }: RiskRow) =>
+    silencedBy ? RISK_STATES.indexOf('clear') - 0.5 : RISK_STATES.indexOf(verdict);
+  const urgencyOf = ({ finding, mayGrow }: RiskRow) => (finding ? 2 : mayGrow === false ? 0 : 1);
+  return rankOf(a) - rankOf(b) || urgencyOf(b) - urgencyOf(a);
+}
+
+/** A sentence for each read that the verdicts had to do without, commonest first. */
+export function skippedChecksOf(rows: readonly RiskRow[]): string[] {
+  const skipped = rows.flatMap(({ id, verdict, unchecked }) =>
+    !id || verdict === 'unknown' ? [] : groupBy(unchecked, ({ call }) => call).map(([first]) => first),
+  );
+  return groupBy(skipped, ({ call }) => call)
+    .sort((a, b) => b.length - a.length)
+    .map((same) => `Not checked in ${count(same.length, 'group')}: ${notCheckedTexts([same[0]])}.`);
+}

@@ -82,8 +82,26 @@ const listing = <Row extends z.ZodType>(row: Row) => ({
   omittedRows: z.int().describe('The rows beyond the limit. `total` includes them.'),
 });
 
+const joinStepSchema = joinFiguresSchema
+  .extend({
+    from: time,
+    unrecorded: z
+      .int()
+      .describe('Those that outlived a step in which their cluster was not seen. `readyPercent` leaves them out.'),
+    differs: differsSchema.describe('How it is worse than all other launches of the window, by more than chance.'),
+  })
+  .meta({ id: 'JoinStep' });
+
+const overTimeSchema = z
+  .object({
+    stepSeconds: z.int(),
+    total: z.array(joinStepSchema),
+    rows: z.array(z.object({ key: z.string(), steps: z.array(joinStepSchema) })).describe('Of the first rows.'),
+  })
+  .describe('Given with `steps`. Oldest first; a step without launches is left out.');
+
 export const joinsSchema = basisSchema
-  .extend({ ...listing(joinRowSchema), total: joinFiguresSchema })
+  .extend({ ...listing(joinRowSchema), total: joinFiguresSchema, overTime: overTimeSchema.optional() })
   .meta({ id: 'Joins' });
 
 const stockSchema = z.object({
@@ -196,6 +214,7 @@ export type ListedBlindSpot = z.infer<typeof blindSpotSchema>;
 export type RowTraits = z.infer<typeof rowTraitsSchema>;
 export type JoinFigures = z.infer<typeof joinFiguresSchema>;
 export type JoinRow = z.infer<typeof joinRowSchema>;
+export type JoinStep = z.infer<typeof joinStepSchema>;
 export type Joins = z.infer<typeof joinsSchema>;
 export type InventoryRow = z.infer<typeof inventoryRowSchema>;
 export type FleetInventory = z.infer<typeof inventorySchema>;

@@ -5,14 +5,16 @@ import { countAbove, countIn, type Histogram, percentile } from '../launches/his
 import { type LaunchSums, mergeSums } from '../launches/tally.js';
 import type { JoinRow } from './answers.js';
 
-type Difference = JoinRow['differs'][number];
+export type RowDifference = JoinRow['differs'][number];
+
+export const DIFFERENCE_TEXTS: Record<RowDifference, string> = { 'fails-more': 'fails more', slower: 'slower' };
 
 /** Among many launches, one second is more than chance, and of no interest. */
 const SLOWER_BY = 1.1;
 const TAIL_SHARE = 0.05;
 
 interface RowTest {
-  difference: Difference;
+  difference: RowDifference;
   margins: Margins;
   hits: number;
 }
@@ -52,7 +54,7 @@ function isMuchSlower(own: Histogram, all: Histogram): boolean {
 }
 
 /** For each row, how it is worse than the rest. Where none is, any is marked at most once in a hundred times. */
-export function differencesAmong(rows: readonly LaunchSums[]): Difference[][] {
+export function differencesAmong(rows: readonly LaunchSums[]): RowDifference[][] {
   const all = mergeSums(rows);
   const [cuts, timed] = [cutsOf(all.readySeconds), countIn(all.readySeconds)];
   const tested = rows.map(({ ready, failed, readySeconds }) => {

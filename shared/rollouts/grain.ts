@@ -10,6 +10,7 @@ export function grainOf(by: readonly Dimension[], filter: LaunchFilter): TallyGr
     ...traitNamesOf(by),
     ...Object.entries(filter).flatMap(([name, value]) => (value === undefined ? [] : name)),
   ]);
+  if (needed.has('exactCluster')) needed.add('cluster');
   if (needed.has('family')) needed.add('type');
   if (needed.has('ami') || needed.has('amiName')) needed.add('ami').add('amiName');
   return { periodMs: needed.has('day') ? DAY_MS : Infinity, traits: LAUNCH_TRAITS.filter((name) => needed.has(name)) };

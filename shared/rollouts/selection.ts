@@ -10,6 +10,8 @@ import type { Basis } from './answers.js';
 export interface LaunchFilter extends Partial<Omit<LaunchTraits, 'cluster' | 'amiName'>> {
   /** Any of these. */
   cluster?: readonly string[];
+  /** For a name that may hold a comma or a star. */
+  exactCluster?: string;
 }
 
 const NAMES = ['group', 'team', 'type', 'zone', 'capacityType'] as const;
@@ -19,9 +21,10 @@ export const clusterKey = ({ account, region, cluster = '' }: Placed): string =>
 type Placed = Pick<LaunchTraits, 'account' | 'region'> & { cluster?: string };
 
 /** A place without a cluster is a whole account and region, where any cluster may be. */
-export const isInPlace = (place: Placed, { account, region, cluster: clusters }: LaunchFilter): boolean =>
+export const isInPlace = (place: Placed, { account, region, cluster: clusters, exactCluster }: LaunchFilter): boolean =>
   (!account || account === place.account) &&
   (!region || region === place.region) &&
+  (!exactCluster || place.cluster === undefined || exactCluster === place.cluster) &&
   (!clusters || clusters.some((name) => place.cluster === undefined || fitsWildcard(name, place.cluster)));
 
 export const hasNames = (launch: Partial<LaunchTraits>, filter: LaunchFilter): boolean =>
@@ -90,7 +93,7 @@ export function basisOf(
         from: isoOf(from),
         to: isoOf(to),
       })),
-    missingClusters: filter.cluster?.filter((name) => !isKnown(name)) ?? [],
+    missingClusters: [...(filter.cluster ?? []), filter.exactCluster ?? []].flat().filter((name) => !isKnown(name)),
     unnamedAmis: [...new Set(candidates.filter((one) => mayBeNamed(filter.ami, one)).map(({ ami }) => ami))].sort(),
   };
 }

@@ -1,7 +1,6 @@
 import { accountLabel } from '../model/fleet.js';
-import { RISK_STATES, type RiskRow } from '../model/risk-row.js';
+import { RISK_STATES, type RiskRow, skippedChecksOf } from '../model/risk-row.js';
 import { duration } from '../model/time.js';
-import { groupBy } from '../text/group-by.js';
 import { notCheckedTexts } from '../text/not-checked.js';
 import { allPrintable } from '../text/printable.js';
 import { count, listOf } from '../text/words.js';
@@ -26,20 +25,13 @@ export function riskTotals(rows: readonly RiskRow[], now: number): string[] {
   });
   const oldestAt = groups.reduce((at, { judgedAt = '' }) => Math.min(at, Date.parse(judgedAt)), now);
   const unseen = rows.length - groups.length;
-  const reasons = groupBy(
-    groups.flatMap(({ verdict, unchecked }) =>
-      verdict === 'unknown' ? [] : groupBy(unchecked, ({ call }) => call).map(([first]) => first),
-    ),
-    ({ call }) => call,
-  ).sort((a, b) => b.length - a.length);
+  const skipped = skippedChecksOf(rows);
   return [
     groups.length > 0 &&
       `${count(groups.length, 'group')}: ${verdicts.join(', ')}. The oldest judgement is ${duration(now - oldestAt)} old.`,
     unseen > 0 && `Groups may be missing for ${count(unseen, 'cluster or scope', 'clusters or scopes')}.`,
-    ...reasons
-      .slice(0, MAX_REASONS)
-      .map((same) => `Not checked in ${count(same.length, 'group')}: ${notCheckedTexts([same[0]])}.`),
-    reasons.length > MAX_REASONS && 'For all that was not checked: rollcall risks --verdict all --csv',
+    ...skipped.slice(0, MAX_REASONS),
+    skipped.length > MAX_REASONS && 'For all that was not checked: rollcall risks --verdict all --csv',
     groups.some(({ causes }) => causes.length > 0) && 'For the evidence and the fix: rollcall risks ID',
   ].filter((line) => line !== false);
 }

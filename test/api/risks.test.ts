@@ -85,11 +85,11 @@ it('is printed, shown and silenced by the command line', async () => {
   const { out, err } = await rollcall('risks');
   expect(out + err).toMatchInlineSnapshot(`
     "ID              VERDICT     FOR    JUDGED     ACCOUNT     REGION     CLUSTER  GROUP       NOTES     CAUSE
-    r-shop-workers  will-fail   60min  60min ago  production  eu-west-1  shop     workers     silenced  auth/role-not-mapped in 1 subnet
     -               unknown     -      0s ago     production  eu-west-1  old      (unlisted)  -         not checked: pools (the API server refused)
     -               not-judged  -      never      production  eu-west-1  damaged  (all)       -         It has not run here yet.
     -               not-judged  -      never      production  eu-west-1  new      (all)       -         It has not run here yet.
     -               not-judged  -      never      production  us-east-1  (all)    (all)       -         Nothing can be read here: see rollcall coverage.
+    r-shop-workers  will-fail   60min  60min ago  production  eu-west-1  shop     workers     silenced  auth/role-not-mapped in 1 subnet
     r-old-workers   clear       -      8h ago     production  eu-west-1  old      workers     stale     -
 
     3 groups: 1 will-fail, 2 clear. The oldest judgement is 8 h old.

@@ -1,6 +1,6 @@
 import { collect } from '../../../shared/api/client.js';
 import { InputError } from '../../../shared/model/errors.js';
-import { RISK_STATES, type RiskRow } from '../../../shared/model/risk-row.js';
+import { type RiskRow, worstRiskFirst } from '../../../shared/model/risk-row.js';
 import { shortDuration } from '../../../shared/model/time.js';
 import { renderRisk, riskCauseOf, riskTotals } from '../../../shared/terminal/risk.js';
 import { VERDICT_COLOURS } from '../../../shared/terminal/text.js';
@@ -87,9 +87,7 @@ export async function risks(id: string | undefined, options: RisksOptions): Prom
   if (id && first && options.format !== 'csv')
     return console.log(isTable(options) ? renderRisk(first, { ...terminalStyle(), now }) : printableJson(first));
 
-  const rows = all
-    .filter((row) => !hasTotals || row.verdict !== 'clear' || row.stale)
-    .sort((a, b) => RISK_STATES.indexOf(a.verdict) - RISK_STATES.indexOf(b.verdict));
+  const rows = all.filter((row) => !hasTotals || row.verdict !== 'clear' || row.stale).sort(worstRiskFirst);
   const isFiltered = verdict || Object.values(filters).some(Boolean);
   const nothing = isFiltered ? 'No group matches.' : 'No group has been found. See: rollcall coverage';
   printList(rows.slice(0, limit), { ...listing(now), empty: all.length > 0 ? 'No risks.' : nothing }, options);

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { SourceAnswer } from '../source.js';
 import { readSource } from './api.js';
+import { ClusterPage } from './cluster-page.js';
 import { CoveragePage } from './coverage-page.js';
 import { FindingPage } from './finding-page.js';
 import { FindingsPage } from './findings-page.js';
@@ -9,6 +10,8 @@ import { LiveContext } from './load.js';
 import { OverviewPage } from './overview-page.js';
 import { Title } from './parts.js';
 import { REFRESH_MS } from './repeated-read.js';
+import { RisksPage } from './risks-page.js';
+import { RolloutsPage } from './rollouts-page.js';
 import { href, type PageAddress, useRoute } from './route.js';
 import { SilencesPage } from './silences-page.js';
 import { useScrollMemory } from './visits.js';
@@ -17,6 +20,8 @@ import { utc } from './words.js';
 const PAGES = [
   { path: '/', title: 'Fleet', Page: OverviewPage },
   { path: '/findings', title: 'Findings', Page: FindingsPage },
+  { path: '/rollouts', title: 'Rollouts', Page: RolloutsPage },
+  { path: '/risks', title: 'Risks', Page: RisksPage },
   { path: '/coverage', title: 'Coverage', Page: CoveragePage },
   { path: '/silences', title: 'Silences', Page: SilencesPage },
 ];
@@ -24,6 +29,7 @@ const PAGES = [
 function View({ route }: { route: PageAddress }) {
   const id = /^\/findings\/([\w-]+)$/.exec(route.path)?.[1];
   if (id) return <FindingPage key={id} id={id} episode={route.params.episode} />;
+  if (route.path === '/cluster') return <ClusterPage route={route} />;
   const Page = PAGES.find(({ path }) => path === route.path)?.Page;
   return Page ? <Page route={route} /> : <Title>No such page</Title>;
 }

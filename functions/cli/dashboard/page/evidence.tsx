@@ -57,7 +57,7 @@ export function Boots({ boots }: Pick<Finding, 'boots'>) {
   );
 }
 
-const CauseCard = ({ cause, title }: { cause: Cause; title: string }) => (
+export const CauseCard = ({ cause, title }: { cause: Cause; title: string }) => (
   <Card
     title={title}
     aside={

@@ -1,0 +1,59 @@
+import { isGap } from '../../../../shared/model/coverage.js';
+import { count } from '../../../../shared/text/words.js';
+import { type ClusterReads, RESOLVED_DAYS } from './cluster-reader.js';
+import { FindingRows } from './finding-rows.js';
+import { Loaded } from './load.js';
+import { Card } from './parts.js';
+import { href } from './route.js';
+
+const MAX_OPEN_SHOWN = 10;
+const MAX_RESOLVED_SHOWN = 5;
+
+function noneText({ data, error }: ClusterReads['coverage']): string {
+  if (!data) return `None is recorded, but ${error ? 'coverage could not be read' : 'coverage is still being read'}.`;
+  return data.some(isGap) ? 'None is recorded, but one can be missed here: see the gap above.' : 'No open findings.';
+}
+
+export function OpenFindings({ reads: { place, open, coverage } }: { reads: ClusterReads }) {
+  return (
+    <Card title="Open findings">
+      <Loaded state={open}>
+        {({ findings, isCut }) => (
+          <>
+            {findings.length === 0 && <p class="muted">{noneText(coverage)}</p>}
+            <FindingRows findings={findings.slice(0, MAX_OPEN_SHOWN)} />
+            {findings.length > MAX_OPEN_SHOWN && (
+              <a href={href('/findings', place)}>
+                See all {isCut ? 'open findings' : count(findings.length, 'open finding')}
+              </a>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+export function ResolvedFindings({ reads: { place, resolved } }: { reads: ClusterReads }) {
+  return (
+    <Card title="Lately resolved" aside={<a href={href('/findings', { ...place, status: 'all' })}>All its findings</a>}>
+      <Loaded state={resolved}>
+        {({ findings, isCut }) => {
+          const latest = findings
+            .toSorted(({ resolvedAt: a = '' }, { resolvedAt: b = '' }) => b.localeCompare(a))
+            .slice(0, MAX_RESOLVED_SHOWN);
+          const shown = latest.length < findings.length && ` ${latest.length} are shown.`;
+          return (
+            <>
+              <p class="muted">
+                {isCut && 'At least '}
+                {findings.length || 'None'} in the last {RESOLVED_DAYS} days.{shown}
+              </p>
+              <FindingRows findings={latest} />
+            </>
+          );
+        }}
+      </Loaded>
+    </Card>
+  );
+}

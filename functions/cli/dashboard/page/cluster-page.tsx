@@ -1,0 +1,213 @@
+import type { CoverageRow } from '../../../../shared/api/answers.js';
+import { readCoverage } from '../../../../shared/api/gaps.js';
+import { isGap } from '../../../../shared/model/coverage.js';
+import { count } from '../../../../shared/text/words.js';
+import { api } from './api.js';
+import { OpenFindings, ResolvedFindings } from './cluster-findings.js';
+import { ClusterGroups } from './cluster-groups.js';
+import { type ClusterPlace, type ClusterReads, useCluster } from './cluster-reader.js';
+import { ClusterSilences } from './cluster-silences.js';
+import { Gap } from './gap.js';
+import { Loaded, NotLoaded, useLoad } from './load.js';
+import { Ago, Badge, Card, Title } from './parts.js';
+import { needsALook, RiskRows } from './risk-rows.js';
+import { ChartLegend } from './rollout-chart.js';
+import { BlindSpots } from './rollout-figures.js';
+import { launchFilterOf } from './rollout-reader.js';
+import { scalesOf } from './rollout-scales.js';
+import { JoinSeries } from './rollout-series.js';
+import { clusterHref, href, type PageAddress, type Params } from './route.js';
+import { SweepButton } from './sweep.js';
+import { accountOf, utc } from './words.js';
+
+type Props = { reads: ClusterReads };
+
+const MAX_RISKS_SHOWN = 5;
+
+function Heading({ reads: { place, coverage } }: Props) {
+  const { account, region, cluster } = place;
+  const row = coverage.data?.find((each) => each.cluster) ?? coverage.data?.[0];
+  return (
+    <div class="spread">
+      <div>
+        <Title>{cluster}</Title>
+        <p class="cluster-facts">
+          <span>{row?.accountName ? `${row.accountName} (${account})` : account}</span>
+          <span>{region}</span>
+          {row?.flavour && <span>{row.flavour}</span>}
+          {row?.team && <span>team {row.team}</span>}
+          {row?.sweptAt && (
+            <span>
+              last swept <Ago time={row.sweptAt} />
+            </span>
+          )}
+          {row && !row.sweptAt && <span>never swept</span>}
+        </p>
+      </div>
+      <div class="cluster-sweep">
+        <SweepButton place={place} />
+      </div>
+    </div>
+  );
+}
+
+function Coverage({ reads: { coverage } }: Props) {
+  const { data: rows, error } = coverage;
+  if (!rows) {
+    return error ? (
+      <NotLoaded title="Coverage could not be read." error={error} />
+    ) : (
+      <p class="muted">Reading coverage…</p>
+    );
+  }
+  return (
+    <section class="stack" aria-label="Coverage">
+      {!rows.some(({ cluster }) => cluster) && (
+        <p class="lead">The clusters of this account and region are not known, so this one is not being checked.</p>
+      )}
+      {rows.map((row) =>
+        isGap(row) ? (
+          <Gap key={`${row.region}/${row.cluster}`} row={row} />
+        ) : (
+          <p key={row.cluster}>
+            <Badge tone="full">Fully covered</Badge> {count(row.instances, 'instance')} running, {row.matched} matched
+            to Nodes.
+          </p>
+        ),
+      )}
+    </section>
+  );
+}
+
+function Risks({ reads: { place, risks } }: Props) {
+  return (
+    <Card title="Risks" aside={<a href={href('/risks', { ...place, verdict: 'all' })}>All its verdicts</a>}>
+      <Loaded state={risks}>
+        {(all) => {
+          const rows = all.filter(needsALook);
+          if (all.length === 0) return <p class="muted">Preflight has found no group to judge here.</p>;
+          const partly = all.filter(({ unchecked }) => unchecked.length > 0).length;
+          return (
+            <>
+              {rows.length === 0 && (
+                <p class="muted">
+                  Preflight judged {count(all.length, 'group')}, and found no risk.
+                  {partly > 0 && ` In ${partly}, some checks could not run.`}
+                </p>
+              )}
+              <RiskRows risks={rows.slice(0, MAX_RISKS_SHOWN)} unfolded={0} />
+              {rows.length > MAX_RISKS_SHOWN && <a href={href('/risks', place)}>See all {rows.length}</a>}
+            </>
+          );
+        }}
+      </Loaded>
+    </Card>
+  );
+}
+
+function JoinFigures({ reads: { place, joins } }: Props) {
+  return (
+    <Card title="Joins" aside={<a href={href('/rollouts', launchFilterOf(place))}>By AMI, type and zone</a>}>
+      <Loaded state={joins}>
+        {(data) => {
+          const { total, overTime, from } = data;
+          const scales = scalesOf(data);
+          const since = `since ${utc(from)} UTC`;
+          return (
+            <>
+              <BlindSpots basis={{ ...data, missingClusters: [] }} place={place} />
+              {total.launched === 0 ? (
+                <p class="muted">No launches were recorded {since}.</p>
+              ) : (
+                <>
+                  <ChartLegend scales={scales} />
+                  <JoinSeries
+                    name={`Launches ${since}`}
+                    row={total}
+                    steps={overTime?.total ?? []}
+                    scales={scales}
+                    findings={place}
+                  />
+                </>
+              )}
+            </>
+          );
+        }}
+      </Loaded>
+    </Card>
+  );
+}
+
+/** The clusters that an address may have meant. */
+function Namesakes({ wanted }: { wanted: Params }) {
+  const { cluster } = wanted;
+  const state = useLoad(href('', wanted), async () => (cluster ? readCoverage(api, { cluster }) : []));
+  const linkTo = ({ account, region, ...row }: CoverageRow) =>
+    row.cluster && (
+      <li key={`${account}/${region}`}>
+        <a href={clusterHref({ account, region, cluster: row.cluster })}>
+          {row.cluster} in {accountOf({ account, ...row })}, {region}
+        </a>
+      </li>
+    );
+  return (
+    <>
+      <Loaded state={state}>{(rows) => <ul aria-label="Clusters of this name">{rows.map(linkTo)}</ul>}</Loaded>
+      <a href={href('/coverage')}>See all clusters</a>
+    </>
+  );
+}
+
+/** A cluster that was deleted still has its findings. */
+const UnknownCluster = ({ reads }: Props) => (
+  <>
+    <Title>No such cluster</Title>
+    <p>
+      Rollcall knows no cluster <b>{reads.place.cluster}</b> in account {reads.place.account}, {reads.place.region}. It
+      may be deleted, opted out or newer than the last sweep, or that account and region may not be audited.
+    </p>
+    <Namesakes wanted={reads.place} />
+    {Boolean(reads.open.data?.findings.length) && <OpenFindings reads={reads} />}
+    {Boolean(reads.resolved.data?.findings.length) && <ResolvedFindings reads={reads} />}
+  </>
+);
+
+function Cluster({ place }: { place: ClusterPlace }) {
+  const reads = useCluster(place);
+  if (reads.coverage.data?.length === 0) return <UnknownCluster reads={reads} />;
+  return (
+    <>
+      <Heading reads={reads} />
+      <div class="cluster">
+        <div class="stack">
+          <Coverage reads={reads} />
+          <OpenFindings reads={reads} />
+        </div>
+        <div class="stack cluster-side">
+          <ClusterSilences reads={reads} />
+        </div>
+        <div class="stack">
+          <Risks reads={reads} />
+          <ResolvedFindings reads={reads} />
+        </div>
+      </div>
+      <ClusterGroups reads={reads} />
+      <JoinFigures reads={reads} />
+    </>
+  );
+}
+
+export function ClusterPage({ route: { params } }: { route: PageAddress }) {
+  const { account, region, cluster } = params;
+  if (account && region && cluster) {
+    const place = { account, region, cluster };
+    return <Cluster key={clusterHref(place)} place={place} />;
+  }
+  return (
+    <>
+      <Title>Which cluster?</Title>
+      <p>The address of a cluster needs its account, its region and its name.</p>
+      <Namesakes wanted={params} />
+    </>
+  );
+}
