@@ -8,7 +8,7 @@ import { api } from './api.js';
 import { Caveat, useCoverage } from './coverage-caveat.js';
 import { anyOf, type Filter, Filters, PLACE_FILTERS } from './filters.js';
 import { FindingRows } from './finding-rows.js';
-import { type FindingList, openFindingsReader } from './findings-reader.js';
+import { exactName, type FindingList, openFindingsReader } from './findings-reader.js';
 import { LiveContext, Loaded, useIsOutOfDate, useLoad } from './load.js';
 import { Title } from './parts.js';
 import { href, type PageAddress, type Params } from './route.js';
@@ -33,13 +33,6 @@ const RARE_FILTERS: Filter[] = [
   { name: 'until', label: 'Open until (UTC)', isTime: true },
 ];
 
-/** Coverage is listed by a cluster's exact name, so for a pattern every cluster counts. */
-const placeOf = ({ account, region, cluster }: Params) => ({
-  account,
-  region,
-  cluster: /[*?]/.test(cluster ?? '') ? undefined : cluster,
-});
-
 function tallyOf({ findings, hasMore }: FindingList, none: string): string {
   if (findings.length === 0) return none;
   return hasMore
@@ -53,7 +46,8 @@ function List({ params }: { params: Params }) {
   // Each round reads afresh. Within one, more findings are added to those that have been read.
   const read = useMemo(() => openFindingsReader(api, params), [round]);
   const state = useLoad('findings', () => read(wanted), wanted);
-  const place = placeOf(params);
+  // Coverage is listed by a cluster's exact name, so for a pattern every cluster counts.
+  const place = { account: params.account, region: params.region, cluster: exactName(params.cluster) };
   const coverage = useCoverage(place);
   const isOutOfDate = useIsOutOfDate();
   const none = Object.keys(params).length > 0 ? 'No findings match these filters.' : 'No open findings.';

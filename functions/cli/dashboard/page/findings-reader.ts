@@ -1,8 +1,10 @@
 import type { FindingRow } from '../../../../shared/api/answers.js';
-import type { ApiClient, Query } from '../../../../shared/api/client.js';
+import type { ApiClient } from '../../../../shared/api/client.js';
 import { MAX_FINDINGS_PER_PAGE, MAX_SUMMARY_ITEMS } from '../../../../shared/api/limits.js';
 import { InputError } from '../../../../shared/model/errors.js';
 import { worstFirst } from '../../../../shared/model/finding-order.js';
+import { fitsNames } from '../../../../shared/model/name-filters.js';
+import type { Params } from './route.js';
 
 type Page = { items: FindingRow[]; cursor: string | null; truncated?: boolean };
 
@@ -14,13 +16,18 @@ export interface FindingList {
   isPartial: boolean;
 }
 
-/** An older stack lists only the newest first, so they are all read, as far as a newer one would, and ranked here. */
-async function readUnranked(api: ApiClient, filters: Query): Promise<Page> {
+/** Undefined for a pattern. */
+export const exactName = (name?: string): string | undefined => (/[*?]/.test(name ?? '') ? undefined : name);
+
+/** An older stack knows no order, team or pattern, so its list is read as far as a newer one's, and sifted here. */
+async function readUnranked(api: ApiClient, filters: Params): Promise<Page> {
+  const { accountName, cluster, group, team, ...rest } = filters;
+  const query = { ...rest, cluster: exactName(cluster), limit: MAX_FINDINGS_PER_PAGE };
   const items: FindingRow[] = [];
   let cursor: string | undefined;
   for (let left = MAX_SUMMARY_ITEMS; left > 0; left -= MAX_FINDINGS_PER_PAGE) {
-    const page = await api.get<Page>('/findings', { ...filters, limit: MAX_FINDINGS_PER_PAGE, cursor });
-    items.push(...page.items);
+    const page = await api.get<Page>('/findings', { ...query, cursor });
+    items.push(...page.items.filter((finding) => fitsNames(filters, finding)));
     cursor = page.cursor ?? undefined;
     if (!cursor) break;
   }
@@ -28,7 +35,7 @@ async function readUnranked(api: ApiClient, filters: Query): Promise<Page> {
 }
 
 /** Gives a function that reads the worst so many findings, and asks for no page twice. */
-export function openFindingsReader(api: ApiClient, { status = 'open', ...rest }: Record<string, string | undefined>) {
+export function openFindingsReader(api: ApiClient, { status = 'open', ...rest }: Params) {
   const filters = { ...rest, status: status === 'all' ? undefined : status };
   const pages = new Map<string | undefined, Page>();
 
