@@ -2,6 +2,7 @@
 // fields that every version has stored.
 import { inShort, whatIsRead } from '../text/not-checked.js';
 import { count } from '../text/words.js';
+import { firstSeenOf } from './failure-start.js';
 import { type Finding, MAX_TIMELINE_ENTRIES, type Unchecked } from './finding.js';
 import { traitsOf } from './kinds.js';
 
@@ -63,44 +64,63 @@ export function unreadChangesText(finding: Judged & Pick<Finding, 'changes'>): s
     : `CloudTrail was not read in full (${inShort(entry.reason)}), so changes may be missing.`;
 }
 
-/** To go after the changes that were found: what showed none, and what was not looked at. */
-export function changeNotes(finding: Finding): string[] {
-  if (!isDiagnosed(finding)) return [`Changes were not read: ${NOT_DIAGNOSED}.`];
-  return [comparisonNote(finding), unreadChangesText(finding) ?? eventsNote(finding)].flatMap((note) => note ?? []);
+/** A sentence to go beside what was found. */
+export interface Note {
+  text: string;
+  /** It says that something was not looked at. Otherwise it says that a look showed nothing. */
+  isGap: boolean;
 }
 
-function comparisonNote(finding: Finding): string | undefined {
+const gap = (text: string): Note => ({ text, isGap: true });
+const nothingFound = (text: string): Note => ({ text, isGap: false });
+
+export function changeNotes(finding: Finding): Note[] {
+  if (!isDiagnosed(finding)) return [gap(`Changes were not read: ${NOT_DIAGNOSED}.`)];
+  return [comparisonNote(finding), eventsNote(finding)].flatMap((note) => note ?? []);
+}
+
+function comparisonNote(finding: Finding): Note | undefined {
   const { baseline, differences } = finding.changes;
   const { subject, duringBoot } = traitsOf(finding);
   if (subject !== 'instance' || differences.length > 0) return undefined;
   if (baseline)
-    return `No launch setting sets the failing instances apart from ${baseline.instance}, the last instance that joined.`;
-  return duringBoot && !entryFor(finding, UNREAD.changeStep)
-    ? 'Launch settings were not compared: Rollcall has seen no working instance of the group.'
-    : 'Launch settings were not compared with those of a working instance.';
+    return nothingFound(
+      `No launch setting sets the failing instances apart from ${baseline.instance}, the last instance that joined.`,
+    );
+  return gap(
+    duringBoot && !entryFor(finding, UNREAD.changeStep)
+      ? 'Launch settings were not compared: Rollcall has seen no working instance of the group.'
+      : 'Launch settings were not compared with those of a working instance.',
+  );
 }
 
-function eventsNote(finding: Finding): string | undefined {
+function eventsNote(finding: Finding): Note | undefined {
+  const unread = unreadChangesText(finding);
+  if (unread) return gap(unread);
   if (finding.changes.events.length > 0) return undefined;
   return traitsOf(finding).costsCapacity
-    ? 'CloudTrail showed no change to its resources in the day before.'
-    : `CloudTrail is not read for changes when a finding is ${finding.kind}.`;
+    ? nothingFound(
+        `CloudTrail showed no change to the resources involved in the day before it ${firstSeenOf(finding) ? 'was first seen' : 'began'}.`,
+      )
+    : gap(`CloudTrail was not read: Rollcall does not look for changes behind a ${finding.kind} finding.`);
 }
 
-/** To go with the timeline: why an event that is not in it may still have happened. */
-export function timelineNotes(finding: Finding): string[] {
+/** Why an event that is not in the timeline may still have happened. */
+export function timelineNotes(finding: Finding): Note[] {
   const { timeline } = finding;
-  if (!isDiagnosed(finding)) return [`Events were not read: ${NOT_DIAGNOSED}.`];
+  if (!isDiagnosed(finding)) return [gap(`Events were not read: ${NOT_DIAGNOSED}.`)];
   const unread = entryFor(finding, TRAIL_CALL);
   const trail = unread ?? entryFor(finding, UNREAD.someCalls);
   const inPart = !unread || timeline.some(({ source }) => source === 'cloudtrail');
   const log = entryFor(finding, LOG_CALL);
-  const notes = [
+  const gaps = [
     trail &&
       `CloudTrail was not read${inPart ? ' in full' : ''} (${inShort(trail.reason)}), so AWS calls may be missing.`,
     log && `The ${whatIsRead(LOG_CALL)} were not read (${inShort(log.reason)}).`,
     timeline.length >= MAX_TIMELINE_ENTRIES &&
       `Only the first and the latest events are kept, ${timeline.length} in all.`,
-  ].flatMap((note) => note || []);
-  return notes.length + timeline.length > 0 ? notes : ['What was read gives no event with a time.'];
+  ].flatMap((text) => (text ? gap(text) : []));
+  return gaps.length + timeline.length > 0
+    ? gaps
+    : [nothingFound('Rollcall has no event with a time for this finding.')];
 }

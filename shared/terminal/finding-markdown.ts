@@ -6,7 +6,7 @@ import { graceText } from '../model/grace.js';
 import { findingImpactText } from '../model/impact.js';
 import { nextStepOf } from '../model/next-step.js';
 import { duration } from '../model/time.js';
-import { changeNotes, noCauseText, sampleText, timelineNotes } from '../model/unknowns.js';
+import { noCauseText, sampleText, timelineNotes } from '../model/unknowns.js';
 import { amiLabel } from '../text/ami.js';
 import { stepsOf } from '../text/fix.js';
 import {
@@ -18,7 +18,7 @@ import {
   markdownTable,
   markdownText,
 } from '../text/markdown.js';
-import { changeTexts, notCheckedInFull } from './finding.js';
+import { changesInFull, notCheckedInFull } from './finding.js';
 
 const MAX_LISTED_INSTANCES = 20;
 
@@ -34,7 +34,7 @@ export function findingMarkdown(finding: Finding, notes: readonly LabelledFact[]
     factList([...factsOf(finding), ...notes]),
     !causes.some(isFirm) && unknownCause(finding),
     ...causes.map((cause, i) => causeSection(cause, isFirm(cause) ? (i === 0 ? 'Cause' : 'Also') : 'Possibly')),
-    markdownSection('What changed', markdownList([...changeTexts(finding), ...changeNotes(finding)])),
+    markdownSection('What changed', markdownList(changesInFull(finding))),
     instancesSection(finding),
     boot &&
       markdownSection(
@@ -53,7 +53,7 @@ export function findingMarkdown(finding: Finding, notes: readonly LabelledFact[]
         { title: 'Instance', text: ({ instance }) => instance },
         { title: 'Event', text: ({ text }) => text },
       ]),
-      ...timelineNotes(finding).map(markdownText),
+      ...timelineNotes(finding).map(({ text }) => markdownText(text)),
     ),
     markdownSection('Not checked', markdownList(finding.unchecked.map(notCheckedInFull))),
     markdownSection('History', markdownList(history.map(({ at, event, text }) => `${at} ${event}: ${text}`))),

@@ -62,7 +62,7 @@ export function renderFinding(raw: Finding, view: FindingView): string {
         ...timeline.flatMap(({ at, source, text }) =>
           hanging(`${at.slice(day)}  ${source.padEnd(11)} `, text, view, view.colors.dim),
         ),
-        ...timelineNotes(finding).flatMap((note) => prose(note, view)),
+        ...timelineNotes(finding).flatMap(({ text }) => prose(text, view)),
       ],
       view,
     ),
@@ -70,7 +70,7 @@ export function renderFinding(raw: Finding, view: FindingView): string {
     ...causes.map((cause, i) =>
       causeLines(cause, i === 0 && isFirm(cause) ? 'Cause' : isFirm(cause) ? 'Also' : 'Possibly', view),
     ),
-    field('Changed', bullets([...changeTexts(finding), ...changeNotes(finding)], view), view),
+    field('Changed', bullets(changesInFull(finding), view), view),
     field('Not checked', bullets(finding.unchecked.map(notCheckedInFull), view), view),
   ];
   return sections
@@ -218,7 +218,12 @@ function unknownCause(finding: Finding, style: Style): string[] {
   ];
 }
 
-export function changeTexts({ changes, amiNames }: Finding): string[] {
+export const changesInFull = (finding: Finding): string[] => [
+  ...changeTexts(finding),
+  ...changeNotes(finding).map(({ text }) => text),
+];
+
+function changeTexts({ changes, amiNames }: Finding): string[] {
   const { baseline, differences, events, updates } = changes;
   return [
     ...differences.map(

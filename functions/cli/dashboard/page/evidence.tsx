@@ -1,134 +1,118 @@
+import { type BootStep, bootStepsOf, bootStepText } from '../../../../shared/model/boot-stages.js';
+import type { Finding } from '../../../../shared/model/finding.js';
 import {
-  type Cause,
-  type Finding,
-  firmCause,
-  STAGE_TITLES,
-  type StageResult,
-} from '../../../../shared/model/finding.js';
-import { nextStepOf } from '../../../../shared/model/next-step.js';
+  changeNotes,
+  type Note,
+  nothingUncheckedText,
+  sampleText,
+  timelineNotes,
+} from '../../../../shared/model/unknowns.js';
 import { withAmiNames } from '../../../../shared/text/ami.js';
 import { groupBy } from '../../../../shared/text/group-by.js';
 import { whatIsRead } from '../../../../shared/text/not-checked.js';
 import { count } from '../../../../shared/text/words.js';
-import { Card, Fix } from './parts.js';
+import { Card } from './parts.js';
 import { utc } from './words.js';
 
-const STAGE_WORDS: Record<StageResult['status'], [mark: string, text: string]> = {
-  passed: ['✓', 'passed'],
-  failed: ['✕', 'failed'],
-  unknown: ['?', 'unknown'],
-  'not-reached': ['', 'not reached'],
-};
+type Props = { finding: Finding };
 
-function Furthest({ stages }: { stages: StageResult[] }) {
-  const furthest = stages.findLast(({ status, detail }) => status === 'passed' && detail);
-  return furthest ? (
-    <small class="below">
-      {STAGE_TITLES[furthest.stage]}: {furthest.detail}
-    </small>
-  ) : null;
-}
+const STEP_MARKS: Record<BootStep['status'], string> = { passed: '✓', failed: '✕', unknown: '?', 'not-reached': '' };
 
 /** Instances that got equally far share one row. */
-export function Boots({ boots }: Pick<Finding, 'boots'>) {
-  const rows = groupBy(boots, ({ stages }) => stages.map(({ status }) => status).join()).map((same) => ({
-    instances: same.map(({ instance }) => instance).join(', '),
-    stages: same[0].stages,
-  }));
+export function Boots({ finding }: Props) {
+  const boots = finding.boots.map(({ instance, stages }) => ({ instance, steps: bootStepsOf(finding.kind, stages) }));
+  const rows = groupBy(boots, ({ steps }) => steps.map(({ text }) => text).join());
   if (rows.length === 0) return null;
   return (
-    <Card title="How far the boot got">
-      {rows.map(({ instances, stages }) => (
-        <div key={instances}>
-          <small>{instances}</small>
-          <ol class="stages">
-            {stages.map(({ stage, status, detail }) => (
-              <li key={stage} class={status} title={detail}>
-                <i aria-hidden="true">{STAGE_WORDS[status][0]}</i>
-                <b>{STAGE_TITLES[stage]}</b>
-                <small>{STAGE_WORDS[status][1]}</small>
-              </li>
-            ))}
-          </ol>
-          <Furthest stages={stages} />
-        </div>
-      ))}
+    <Card title="How far the boot got" aside={<small>{sampleText(finding)}</small>}>
+      {rows.map((same) => {
+        const [{ instance, steps }] = same;
+        return (
+          <div key={instance}>
+            <small>{same.map((boot) => boot.instance).join(', ')}</small>
+            <ol class="stages">
+              {steps.map(({ title, status, text }) => (
+                <li key={title} class={status}>
+                  <i aria-hidden="true">{STEP_MARKS[status]}</i>
+                  <b>{title}</b>
+                  <small>{text}</small>
+                </li>
+              ))}
+            </ol>
+            <Proofs instance={instance} steps={steps.filter(({ proof }) => proof)} />
+          </div>
+        );
+      })}
     </Card>
   );
 }
 
-export const CauseCard = ({ cause, title }: { cause: Cause; title: string }) => (
-  <Card
-    title={title}
-    aside={
-      <small>
-        <code>{cause.rule}</code> · {cause.confidence}
-      </small>
-    }
-  >
-    <p class="lead">{cause.summary}</p>
-    {cause.evidence.length > 0 && <h3>Evidence</h3>}
-    <ul>
-      {cause.evidence.map((line) => (
-        <li key={line}>{line}</li>
-      ))}
-    </ul>
-    <h3>Fix</h3>
-    <Fix fix={cause.fix} />
-  </Card>
+const Proofs = ({ instance, steps }: { instance: string; steps: BootStep[] }) =>
+  steps.length === 0 ? null : (
+    <details>
+      <summary>What shows this for {instance}</summary>
+      <ul>
+        {steps.map((step) => (
+          <li key={step.title}>
+            <b>{step.title}:</b> {bootStepText(step)}
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+
+/** What was not read is marked like every other gap, so that it is not taken for an all-clear. */
+const Notes = ({ notes }: { notes: Note[] }) => (
+  <>
+    {notes.map(({ text, isGap }) => (
+      <p key={text} class={isGap ? 'unchecked' : 'muted'}>
+        {text}
+      </p>
+    ))}
+  </>
 );
 
-export function Causes({ finding }: { finding: Finding }) {
-  const firm = firmCause(finding);
-  const next = nextStepOf(finding);
-  const titleOf = (cause: Cause) => (cause.confidence === 'possible' ? 'Possible cause' : 'Also found');
+export function Changes({ finding }: Props) {
+  const { changes, amiNames } = finding;
+  const { baseline, differences, events, updates } = changes;
+  const compared = baseline && differences.length > 0;
   return (
-    <>
-      {!firm && (
-        <Card title="Cause unknown">
-          <p>No rule found a confirmed or likely cause. See below for what was and was not checked.</p>
-          {next && (
-            <>
-              {next.facts.map(([label, text]) => (
-                <p key={label}>
-                  <b>{label}:</b> {text}
-                </p>
-              ))}
-              <h3>Next step</h3>
-              <Fix fix={next.fix} />
-            </>
-          )}
-        </Card>
-      )}
-      {finding.causes.map((cause, i) => (
-        <CauseCard key={i} cause={cause} title={cause === firm ? 'Cause' : titleOf(cause)} />
+    <Card
+      title="What changed"
+      aside={compared && <small>compared with {baseline.instance}, the last instance that joined</small>}
+    >
+      {differences.map(({ setting, before, after }) => (
+        <div key={setting} class="difference">
+          <small>{setting}</small>
+          <del>{withAmiNames(before, amiNames)}</del>
+          <ins>{withAmiNames(after, amiNames)}</ins>
+        </div>
       ))}
-    </>
+      {updates.map((update) => (
+        <p key={update}>{update}</p>
+      ))}
+      <Events
+        entries={events.map(({ at, action, resource, by }) => ({
+          at,
+          text: `${action} on ${withAmiNames(resource, amiNames)}`,
+          note: by,
+        }))}
+      />
+      <Notes notes={changeNotes(finding)} />
+    </Card>
   );
 }
 
-export const Changes = ({
-  changes: { baseline, differences, events, updates },
-  amiNames,
-}: Pick<Finding, 'changes' | 'amiNames'>) => (
-  <Card
-    title="What changed"
-    aside={baseline && <small>compared with {baseline.instance}, the last instance that joined</small>}
-  >
-    {differences.length + events.length + updates.length === 0 && <p class="muted">No change was found.</p>}
-    {differences.map(({ setting, before, after }) => (
-      <div key={setting} class="difference">
-        <small>{setting}</small>
-        <del>{withAmiNames(before, amiNames)}</del>
-        <ins>{withAmiNames(after, amiNames)}</ins>
-      </div>
-    ))}
-    {updates.map((update) => (
-      <p key={update}>In progress: {update}</p>
-    ))}
+export const Timeline = ({ finding }: Props) => (
+  <Card title="Timeline" aside={<small>UTC</small>}>
     <Events
-      entries={events.map(({ at, action, resource, by }) => ({ at, text: `${action} on ${resource}`, note: by }))}
+      entries={finding.timeline.map(({ at, text, source, instance }) => ({
+        at,
+        text,
+        note: instance && !text.includes(instance) ? `${source} · ${instance}` : source,
+      }))}
     />
+    <Notes notes={timelineNotes(finding)} />
   </Card>
 );
 
@@ -145,23 +129,26 @@ export const Events = ({ entries }: { entries: { at: string; text: string; note:
   </ol>
 );
 
-export const Checks = ({ checked, unchecked }: Pick<Finding, 'checked' | 'unchecked'>) => (
-  <Card title="Not checked">
-    {unchecked.length === 0 && <p class="muted">Every rule had the evidence that it needs.</p>}
-    {unchecked.map(({ call, reason, rules }, i) => (
-      <div key={i} class="unchecked">
-        <p>
-          <b>{whatIsRead(call)}</b> {call.includes(':') && <code>{call}</code>}
-        </p>
-        <p>{reason}</p>
-        {rules.length > 0 && <small>Could not run: {rules.join(', ')}</small>}
-      </div>
-    ))}
-    {checked.length > 0 && (
-      <details>
-        <summary>{count(checked.length, 'rule')} ran and found nothing</summary>
-        <small>{checked.join(', ')}</small>
-      </details>
-    )}
-  </Card>
-);
+export function Checks({ finding }: Props) {
+  const { checked, unchecked } = finding;
+  return (
+    <Card title="Not checked">
+      {unchecked.length === 0 && <p class="muted">{nothingUncheckedText(finding)}</p>}
+      {unchecked.map(({ call, reason, rules }, i) => (
+        <div key={i} class="unchecked">
+          <p>
+            <b>{whatIsRead(call)}</b> {call.includes(':') && <code>{call}</code>}
+          </p>
+          <p>{reason}</p>
+          {rules.length > 0 && <small>Could not run: {rules.join(', ')}</small>}
+        </div>
+      ))}
+      {checked.length > 0 && (
+        <details>
+          <summary>{count(checked.length, 'rule')} ran and found nothing</summary>
+          <small>{checked.join(', ')}</small>
+        </details>
+      )}
+    </Card>
+  );
+}

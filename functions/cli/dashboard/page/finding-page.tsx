@@ -1,13 +1,18 @@
-import { useState } from 'preact/hooks';
+import type { ComponentChildren } from 'preact';
+import { useRef, useState } from 'preact/hooks';
 import type { FindingDetail } from '../../../../shared/api/answers.js';
+import { startOf } from '../../../../shared/model/failure-start.js';
 import { RESOLUTION_TEXTS } from '../../../../shared/model/finding.js';
+import { accountLabel } from '../../../../shared/model/fleet.js';
 import { graceText } from '../../../../shared/model/grace.js';
-import { impactText } from '../../../../shared/model/impact.js';
+import { findingImpactText } from '../../../../shared/model/impact.js';
+import { setApartTexts } from '../../../../shared/model/pattern.js';
 import { api } from './api.js';
-import { Boots, Causes, Changes, Checks, Events } from './evidence.js';
+import { MainCause, OtherCauses } from './causes.js';
+import { Boots, Changes, Checks, Events, Timeline } from './evidence.js';
 import { Loaded, useLoad } from './load.js';
 import { Ago, Badge, Card, Table, Title } from './parts.js';
-import { href } from './route.js';
+import { clusterHref, href } from './route.js';
 import { reachesOf, SilenceDetails, SilenceForm } from './silence.js';
 import { SweepButton } from './sweep.js';
 import { utc } from './words.js';
@@ -52,40 +57,80 @@ function Instances({ finding: { instances, instanceCount, amiNames } }: Props) {
   );
 }
 
-function Facts({ finding }: Props) {
-  const { account, accountName, region, cluster } = finding;
-  const facts = {
-    Cluster: <a href={href('/findings', { cluster, account, region, status: 'all' })}>{cluster}</a>,
-    Group: finding.group,
-    Account: accountName ? `${accountName} (${account})` : account,
-    Region: region,
-    Team: finding.team,
-    Impact: impactText(finding),
-    'Critical because': finding.criticalBecause,
-    Grace: finding.grace && graceText(finding.grace),
-    Predicted: finding.predicted && (
-      <>
-        <Ago time={finding.predicted.since} />
-        <small class="below">by preflight: {finding.predicted.rule}</small>
-      </>
-    ),
-    Began: <Ago time={finding.failingSince} />,
-    Opened: <Ago time={finding.openedAt} />,
-    Resolved: finding.resolvedAt && <Ago time={finding.resolvedAt} />,
-  };
+const Facts = ({ facts }: { facts: Record<string, ComponentChildren> }) => (
+  <dl>
+    {Object.entries(facts).map(([name, value]) =>
+      value ? (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ) : null,
+    )}
+  </dl>
+);
+
+/** Where it is and how bad, and what can be done from here. On a phone the silence form is below the cause. */
+function Heading({ finding, onSilence }: Props & { onSilence(): void }) {
+  const { id, status, resolution, silencedBy, cluster, group } = finding;
+  const start = startOf(finding);
+  return (
+    <div class="finding-heading">
+      <p class="badges">
+        <Badge tone={status === 'open' ? finding.severity : 'resolved'}>
+          {resolution && `Resolved: ${RESOLUTION_TEXTS[resolution]}`}
+        </Badge>
+        {silencedBy && <Badge tone="silenced" />}
+        <small>
+          {finding.kind} · <code>{id}</code>
+        </small>
+      </p>
+      <Title>{`${cluster} / ${group}: ${finding.summary}`}</Title>
+      <Facts
+        facts={{
+          Cluster: <a href={clusterHref(finding)}>{cluster}</a>,
+          Account: accountLabel(finding),
+          Region: finding.region,
+          Impact: findingImpactText(finding),
+          [start.label]: <Ago time={start.at} />,
+        }}
+      />
+      <div class="finding-actions">
+        {status === 'open' && (
+          <button type="button" class="to-silence" onClick={onSilence}>
+            {silencedBy ? 'See the silence' : 'Silence…'}
+          </button>
+        )}
+        <SweepButton place={finding} />
+      </div>
+    </div>
+  );
+}
+
+function Details({ finding }: Props) {
+  const { account, region, cluster, predicted, resolvedAt } = finding;
   return (
     <Card title="Details">
-      <dl>
-        {Object.entries(facts).map(([name, value]) =>
-          value ? (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ) : null,
-        )}
-      </dl>
-      <SweepButton place={finding} />
+      <Facts
+        facts={{
+          Group: finding.group,
+          Team: finding.team,
+          [resolvedAt ? 'Was critical because' : 'Critical because']: finding.criticalBecause,
+          'In common': setApartTexts((name) => finding.setApartBy?.[name]).join(' '),
+          Grace: finding.grace && graceText(finding.grace),
+          Predicted: predicted && (
+            <>
+              <Ago time={predicted.since} />
+              <small class="below">
+                by preflight, as a <a href={href('/risks')}>risk</a>: {predicted.rule}
+              </small>
+            </>
+          ),
+          Opened: <Ago time={finding.openedAt} />,
+          Resolved: resolvedAt && <Ago time={resolvedAt} />,
+        }}
+      />
+      <a href={href('/findings', { cluster, account, region, status: 'all' })}>All findings of this cluster</a>
     </Card>
   );
 }
@@ -106,51 +151,37 @@ const History = ({ finding: { id, history, episodes } }: Props) => (
 );
 
 function Finding({ finding }: Props) {
-  const { id, status, resolution, silencedBy, episode, latestEpisode, timeline } = finding;
+  const { id, status, silencedBy, episode, latestEpisode } = finding;
+  const side = useRef<HTMLDivElement>(null);
+  function goToSilence() {
+    side.current?.scrollIntoView();
+    side.current?.querySelector<HTMLElement>('select, input, button')?.focus({ preventScroll: true });
+  }
   return (
     <>
-      <div>
-        <p class="badges">
-          <Badge tone={status === 'open' ? finding.severity : 'resolved'}>
-            {resolution && `Resolved: ${RESOLUTION_TEXTS[resolution]}`}
-          </Badge>
-          {silencedBy && <Badge tone="silenced" />}
-          <small>
-            {finding.kind} · <code>{id}</code>
-          </small>
-        </p>
-        <Title>{`${finding.cluster} / ${finding.group}: ${finding.summary}`}</Title>
-      </div>
+      <Heading finding={finding} onSilence={goToSilence} />
       {episode < latestEpisode && (
         <p class="notice">
           This is episode {episode} of {latestEpisode}. <a href={href(`/findings/${id}`)}>See the latest</a>
         </p>
       )}
-      <div class="pair wide-left">
-        <div class="stack">
-          <Boots boots={finding.boots} />
-          <Causes finding={finding} />
-          <Changes changes={finding.changes} amiNames={finding.amiNames} />
-          <Card title="Timeline" aside={<small>UTC</small>}>
-            {timeline.length === 0 && <p class="muted">No events were seen.</p>}
-            <Events
-              entries={timeline.map(({ at, text, source, instance }) => ({
-                at,
-                text,
-                note: instance && !text.includes(instance) ? `${source} · ${instance}` : source,
-              }))}
-            />
-          </Card>
-          <Instances finding={finding} />
-        </div>
-        <div class="stack side">
-          <Facts finding={finding} />
+      <div class="finding">
+        <MainCause finding={finding} />
+        <div class="stack side" ref={side}>
           {status === 'open' && (
             <Card title={silencedBy ? 'Silenced' : 'Silence'}>
               {silencedBy ? <SilenceDetails silence={silencedBy} /> : <SilenceForm reaches={reachesOf(finding)} />}
             </Card>
           )}
-          <Checks checked={finding.checked} unchecked={finding.unchecked} />
+          <Details finding={finding} />
+        </div>
+        <div class="stack">
+          <OtherCauses finding={finding} />
+          <Boots finding={finding} />
+          <Changes finding={finding} />
+          <Timeline finding={finding} />
+          <Instances finding={finding} />
+          <Checks finding={finding} />
           <History finding={finding} />
         </div>
       </div>
