@@ -28,7 +28,7 @@ function readyProofOf(node: KubeNode): string | false {
   if (isReady(node)) return 'The Node is Ready';
   // A kubelet that went silent and came back has changed the condition too, and may never have been Ready.
   const isBackFromSilence = readyCondition(node)?.status === 'False' && hasBeenSilent(node);
-  return !showsNeverReady(node) && !isBackFromSilence && 'Its Ready condition changed only after the boot';
+  return !showsNeverReady(node) && !isBackFromSilence && 'The Node stopped being Ready only later';
 }
 
 function proofsOf(suspect: InstanceSuspect, readings: Readings): Partial<Record<Stage, string | false>> {

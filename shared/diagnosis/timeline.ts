@@ -29,6 +29,9 @@ export function timelineOf(suspect: Suspect, readings: Readings): TimelineEntry[
   );
   const lines = [
     ...lifeOf(suspect),
+    ...(valueOrUndefined(readings.statusChecks)?.impaired ?? []).flatMap(({ check, since }): Line[] =>
+      since ? [{ at: since, source: 'ec2', text: `${id} began to fail the ${check} status check` }] : [],
+    ),
     ...collapse(own.map((event) => callLine(event, `by ${id}`))),
     ...collapse(
       (valueOrUndefined(readings.controlPlaneCalls) ?? []).map((event) =>

@@ -167,6 +167,6 @@ describe('what an engineer on call needs', () => {
     expect(await factOf('Cluster').getByRole('link').getAttribute('href')).toBe(
       '#/cluster?account=111122223333&region=eu-west-1&cluster=shop',
     );
-    expect(await factOf('Predicted').getByRole('link').getAttribute('href')).toMatch(/^#\/risks/);
+    expect(await factOf('Predicted').getByRole('link').getAttribute('href')).toBe('#/risks?id=r-1');
   });
 });

@@ -69,6 +69,7 @@ describe('a node that joined', () => {
     expect(new Set(statusesOf(finding))).toEqual(new Set(['passed']));
     const text = await explained(parts);
     expect(text).toMatch(/0 of 1 working.* ✓ Launch .* ✓ Ready .* ✗ Stopped being Ready after it joined/);
+    expect(text).toMatch(/registered .* began to fail the system status check .* Ready=Unknown/);
     expect(text).not.toMatch(/not reached|failed here/);
   });
 

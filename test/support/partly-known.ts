@@ -1,4 +1,5 @@
 // Fleets whose one finding is easy to tell wrongly.
+import { iso } from '../../shared/model/time.js';
 import { aFleet } from './fleet.js';
 
 /** A machine that never joined, because its role is not mapped. */
@@ -28,7 +29,7 @@ export function hostFailed() {
   const [machine] = parts.workers.grow(1);
   machine.condition('Ready', 'Unknown', 'NodeStatusUnknown', parts.ago(20));
   const status = parts.region.data.ec2.InstanceStatuses.find(({ InstanceId }) => InstanceId === machine.id);
-  status.SystemStatus = { Status: 'impaired' };
+  status.SystemStatus = { Status: 'impaired', Details: [{ Status: 'failed', ImpairedSince: iso(parts.ago(21)) }] };
   return { ...parts, machine };
 }
 

@@ -1,12 +1,6 @@
 import { type BootStep, bootStepsOf, bootStepText } from '../../../../shared/model/boot-stages.js';
 import type { Finding } from '../../../../shared/model/finding.js';
-import {
-  changeNotes,
-  type Note,
-  nothingUncheckedText,
-  sampleText,
-  timelineNotes,
-} from '../../../../shared/model/unknowns.js';
+import { changeNotes, type Note, sampleText, timelineNotes } from '../../../../shared/model/unknowns.js';
 import { withAmiNames } from '../../../../shared/text/ami.js';
 import { groupBy } from '../../../../shared/text/group-by.js';
 import { whatIsRead } from '../../../../shared/text/not-checked.js';
@@ -129,18 +123,23 @@ export const Events = ({ entries }: { entries: { at: string; text: string; note:
   </ol>
 );
 
-export function Checks({ finding }: Props) {
-  const { checked, unchecked } = finding;
+/** `whenNone` says why nothing is listed. Without it, an empty card is left out. */
+export function Checks({
+  checked,
+  unchecked,
+  whenNone,
+}: Pick<Finding, 'checked' | 'unchecked'> & { whenNone?: string }) {
+  if (unchecked.length + checked.length === 0 && !whenNone) return null;
   return (
     <Card title="Not checked">
-      {unchecked.length === 0 && <p class="muted">{nothingUncheckedText(finding)}</p>}
+      {unchecked.length === 0 && <p class="muted">{whenNone}</p>}
       {unchecked.map(({ call, reason, rules }, i) => (
         <div key={i} class="unchecked">
           <p>
             <b>{whatIsRead(call)}</b> {call.includes(':') && <code>{call}</code>}
           </p>
           <p>{reason}</p>
-          {rules.length > 0 && <small>Could not run: {rules.join(', ')}</small>}
+          {rules.some((rule) => rule !== call) && <small>Could not run: {rules.join(', ')}</small>}
         </div>
       ))}
       {checked.length > 0 && (

@@ -7,6 +7,7 @@ import { accountLabel } from '../../../../shared/model/fleet.js';
 import { graceText } from '../../../../shared/model/grace.js';
 import { findingImpactText } from '../../../../shared/model/impact.js';
 import { setApartTexts } from '../../../../shared/model/pattern.js';
+import { nothingUncheckedText } from '../../../../shared/model/unknowns.js';
 import { api } from './api.js';
 import { MainCause, OtherCauses } from './causes.js';
 import { Boots, Changes, Checks, Events, Timeline } from './evidence.js';
@@ -42,7 +43,7 @@ function Instances({ finding: { instances, instanceCount, amiNames } }: Props) {
             <td>{type}</td>
             <td>
               {ami && <a href={href('/findings', { ami, status: 'all' })}>{ami}</a>}
-              {ami && amiNames?.[ami] && <small class="below">{amiNames[ami]}</small>}
+              {ami && amiNames?.[ami] && <small class="below ami-name">{amiNames[ami]}</small>}
             </td>
             <td>{subnet}</td>
           </tr>
@@ -122,7 +123,7 @@ function Details({ finding }: Props) {
             <>
               <Ago time={predicted.since} />
               <small class="below">
-                by preflight, as a <a href={href('/risks')}>risk</a>: {predicted.rule}
+                by preflight, as a <a href={href('/risks', { id: predicted.risk })}>risk</a>: {predicted.rule}
               </small>
             </>
           ),
@@ -181,7 +182,7 @@ function Finding({ finding }: Props) {
           <Changes finding={finding} />
           <Timeline finding={finding} />
           <Instances finding={finding} />
-          <Checks finding={finding} />
+          <Checks checked={finding.checked} unchecked={finding.unchecked} whenNone={nothingUncheckedText(finding)} />
           <History finding={finding} />
         </div>
       </div>
