@@ -1,5 +1,6 @@
 import { AssumeRoleCommand, GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import type { AwsCredentialIdentity } from '@smithy/types';
+import { arnParts } from '../model/arn.js';
 import type { AwsSession } from './session.js';
 
 const SESSION_NAME = 'rollcall';
@@ -24,7 +25,7 @@ export interface Caller {
 export async function whoAmI(aws: AwsSession): Promise<Caller> {
   const { Account = '', Arn = '' } = await aws.client('sts', STSClient).send(new GetCallerIdentityCommand({}));
   return {
-    partition: Arn.split(':')[1] ?? '',
+    partition: arnParts(Arn)?.partition ?? '',
     account: Account,
     principalArn: Arn,
   };

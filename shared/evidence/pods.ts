@@ -1,6 +1,7 @@
 import { readTrustPolicy } from '../aws/iam.js';
 import { listEniConfigs } from '../kubernetes/eni-configs.js';
 import { listPods } from '../kubernetes/pods.js';
+import { arnParts } from '../model/arn.js';
 import type { Autoscaler } from '../model/autoscaling.js';
 import { isReady } from '../model/nodes.js';
 import {
@@ -159,7 +160,7 @@ export function maskWorkloadEvents(events: KubeEvent[], pods: Pod[], suspect: Su
 async function trustPolicyOf(identity: WorkloadIdentity, { cluster }: Suspect, sources: EvidenceSources) {
   if (identity.via === 'node-role') return undefined;
   const arn = identity.throughRoleArn ?? identity.roleArn;
-  const account = arn.split(':')[4] ?? '';
+  const account = arnParts(arn)?.account ?? '';
   return ifRead(() =>
     sources.once(`trust-policy ${arn}`, async () =>
       readTrustPolicy(

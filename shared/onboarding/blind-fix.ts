@@ -1,4 +1,5 @@
 import { type PolicyDenial, policyDenialOf } from '../analysis/iam-policy/denial.js';
+import { arnParts } from '../model/arn.js';
 import type { CoverageReason } from '../model/coverage.js';
 import type { Scope } from '../model/fleet.js';
 import { accountLabel } from '../model/fleet.js';
@@ -41,7 +42,7 @@ export function policyFix(where: Where, call: string, denial: PolicyDenial, prin
   const assuming = call === ASSUME_ROLE;
   const callerArn = assuming ? denial.callerArn : (principalArn ?? denial.callerArn);
   const caller = callerArn ?? (assuming ? 'the auditor' : 'the caller');
-  const callerAccount = assuming ? callerArn?.split(':')[4] : where.account;
+  const callerAccount = assuming ? arnParts(callerArn ?? '')?.account : where.account;
   const callersAccount = assuming
     ? callerAccount
       ? `account ${callerAccount}`

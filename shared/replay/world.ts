@@ -1,6 +1,7 @@
 import type { RetryStrategyV2, RetryToken } from '@smithy/types';
 import type { Target } from '../aws/session.js';
 import type { World } from '../kubernetes/world.js';
+import { arnParts } from '../model/arn.js';
 import { CallError } from '../model/errors.js';
 import type { Clock } from '../model/time.js';
 import type { CallSite } from './call.js';
@@ -46,7 +47,7 @@ const CLIENT_SETTINGS = {
 
 /** The account that a call is about: the role's for AssumeRole, and otherwise the client's. */
 export const accountOfCall = (target: Target, input: Record<string, unknown>): string | undefined =>
-  target.service === 'sts' && typeof input.RoleArn === 'string' ? input.RoleArn.split(':')[4] : target.account;
+  target.service === 'sts' && typeof input.RoleArn === 'string' ? arnParts(input.RoleArn)?.account : target.account;
 
 const tokenOfCall = (input: Record<string, unknown>): unknown => input.NextToken ?? input.nextToken ?? input.Marker;
 

@@ -1,4 +1,5 @@
 import { type DenyingPolicyType, policyDenialOf } from '../../analysis/iam-policy/denial.js';
+import { arnParts } from '../../model/arn.js';
 import type { Cluster, Scope } from '../../model/fleet.js';
 import type { TrailEvent } from '../../model/machine.js';
 import { iamNameOf } from '../../model/role-arn.js';
@@ -27,7 +28,7 @@ export interface Denial {
 
 export const roleOf = (arn: string): Pick<Denial, 'roleName' | 'account'> => ({
   roleName: iamNameOf(arn),
-  account: arn.split(':')[4],
+  account: arnParts(arn)?.account,
 });
 
 /** Reads AWS's message. The action that it names can differ from the call's: RunInstances needs iam:PassRole. */
