@@ -3,6 +3,7 @@ import type { Incident, IncidentMember } from '../model/incident.js';
 import { isPattern } from '../model/pattern.js';
 import { HOUR_MS, MINUTE_MS } from '../model/time.js';
 import { releaseNameOf } from '../text/ami.js';
+import { jsonBytes } from '../text/json-bytes.js';
 import { firmRuleOf } from './subject.js';
 
 /** Failures began together if they began within this long of the incident's first. */
@@ -35,7 +36,7 @@ export function groupKeysOf(subject: AlertSubject): string[] {
 
 const beganAtOf = ({ subject }: IncidentMember): number => Date.parse(subject.since);
 
-const bytesOf = (member: IncidentMember): number => Buffer.byteLength(JSON.stringify(member)) + 1 + GROWTH_BYTES;
+const bytesOf = (member: IncidentMember): number => jsonBytes(member) + 1 + GROWTH_BYTES;
 
 /** Findings that ask to join an incident together, and when the first and the last of them began. */
 interface Applicants {

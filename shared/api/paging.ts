@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { InputError } from '../model/errors.js';
+import { jsonBytes } from '../text/json-bytes.js';
 import { MAX_PAGE_BYTES } from './limits.js';
 
 export interface ListPage<T> {
@@ -35,7 +36,7 @@ export function pageFiller<T>(limit: number) {
     items,
     /** False when the page is full, and the item belongs on the next. */
     add(item: T): boolean {
-      bytes += Buffer.byteLength(JSON.stringify(item));
+      bytes += jsonBytes(item);
       if (items.length >= limit || (items.length > 0 && bytes > MAX_PAGE_BYTES)) return false;
       items.push(item);
       return true;

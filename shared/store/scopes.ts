@@ -2,6 +2,7 @@ import { DeleteCommand, QueryCommand } from '@aws-sdk/lib-dynamodb';
 import { type Coverage, isGap, isPartlyRead } from '../model/coverage.js';
 import { type Scope, scopeKey } from '../model/fleet.js';
 import type { ScopeRecord } from '../model/schedule.js';
+import { jsonBytes } from '../text/json-bytes.js';
 import type { Key } from './layout.js';
 import { checkFormat, getItem, type Item, queryPartition, type Table } from './table.js';
 import { updateItem } from './update.js';
@@ -73,8 +74,7 @@ const LEFT_OUT = 'Left out to save space. Run rollcall scan to see it.';
 
 /** Over the limit, rows lose their texts, and then one row replaces the rest. Rows with a gap are dropped last. */
 function fitted(rows: Coverage[]): Coverage[] {
-  const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
-  if (bytesOf(rows) <= MAX_COVERAGE_BYTES) return rows;
+  if (jsonBytes(rows) <= MAX_COVERAGE_BYTES) return rows;
   const kept: Coverage[] = [];
   let bytes = 0;
   for (const row of rows.toSorted(
@@ -90,7 +90,7 @@ function fitted(rows: Coverage[]): Coverage[] {
       detail: detail && LEFT_OUT,
     };
     const next = bytes < MAX_COVERAGE_BYTES / 3 ? row : bare;
-    bytes += bytesOf(next);
+    bytes += jsonBytes(next);
     if (bytes > MAX_COVERAGE_BYTES) {
       const cut = `${rows.length - kept.length} more clusters are audited here, and their rows do not fit. See rollcall scan.`;
       return [

@@ -1,5 +1,6 @@
 import { type Alert, type AlertSubject, isRiskType, type RiskSubject, type TopicMessage } from '../../model/alert.js';
 import { fixOf } from '../../text/fix.js';
+import { jsonBytes } from '../../text/json-bytes.js';
 import { allPrintable } from '../../text/printable.js';
 import { truncate } from '../../text/truncate.js';
 import { type Fact, FIRST_IN_DETAIL, outlineOf } from './outline.js';
@@ -14,7 +15,7 @@ const MAX_ATTRIBUTE_BYTES = 20_000;
 function withinBytes<T>(items: readonly T[], maxBytes: number): T[] {
   let bytes = 0;
   const over = items.findIndex((item) => {
-    bytes += Buffer.byteLength(JSON.stringify(item)) + 1;
+    bytes += jsonBytes(item) + 1;
     return bytes > maxBytes;
   });
   return items.slice(0, over < 0 ? undefined : over);
