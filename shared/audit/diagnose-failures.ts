@@ -10,7 +10,7 @@ import { type Trails, whatChanged } from '../diagnosis/what-changed.js';
 import { openEvidence } from '../evidence/gather.js';
 import { type Finding, KINDS } from '../model/finding.js';
 import { traitsOf } from '../model/kinds.js';
-import { attempt, attemptSync, valueOrUndefined } from '../model/reading.js';
+import { attempt, attemptSync, ifRead, valueOrUndefined } from '../model/reading.js';
 import { UNREAD } from '../model/unknowns.js';
 import { amendFailure, amendRollCall } from '../roll-call/corrections.js';
 import { hasConfirmedFailure } from '../roll-call/failures.js';
@@ -58,7 +58,7 @@ export async function diagnoseFailures(
   });
 
   await pLimit(FAILURES_AT_ONCE).map(candidates, async (request) => {
-    const kept = valueOrUndefined(await attempt(DIAGNOSIS, () => keepIfCauseStands(request)));
+    const kept = await ifRead(() => keepIfCauseStands(request));
     if (kept) learned.set(request.failure.id, kept);
   });
   const requests = candidates.filter(({ failure }) => !learned.has(failure.id));

@@ -3,7 +3,7 @@ import { credentialsOfRole, noKeptCredentials } from '../aws/kept-credentials.js
 import { type AwsEnvironment, type AwsSession, openSession, type SessionOptions } from '../aws/session.js';
 import type { FleetSettings } from '../config/fleet-settings.js';
 import type { Scope } from '../model/fleet.js';
-import { attempt, type Missing, type Reading, valueOrUndefined } from '../model/reading.js';
+import { attempt, ifRead, type Missing, type Reading } from '../model/reading.js';
 import { listScopes } from '../store/scopes.js';
 import type { EnterOther } from './other-accounts.js';
 import type { SweepPorts } from './ports.js';
@@ -47,6 +47,6 @@ export const otherMembers =
 /** An opt-in region that the account has not enabled refuses all credentials, and can hold nothing. */
 export async function isRegionDisabled(region: string, refusal: Missing, member: AwsSession): Promise<boolean> {
   if (refusal.kind !== 'unauthorized' || region === member.region) return false;
-  const enabled = valueOrUndefined(await attempt('ec2:DescribeRegions', () => listEnabledRegions(member)));
+  const enabled = await ifRead(() => listEnabledRegions(member));
   return enabled !== undefined && !enabled.includes(region);
 }

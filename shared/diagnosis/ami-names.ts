@@ -2,7 +2,7 @@ import type { EvidenceSources } from '../evidence/collector.js';
 import { readImage } from '../evidence/machine.js';
 import type { AmiNames } from '../model/finding.js';
 import type { Instance } from '../model/fleet.js';
-import { attempt, valueOrUndefined } from '../model/reading.js';
+import { ifRead } from '../model/reading.js';
 import { groupKey } from '../roll-call/membership.js';
 import { withAmiNames } from '../text/ami.js';
 import { groupBy } from '../text/group-by.js';
@@ -34,9 +34,7 @@ export async function readAmiNames(
   const named = await Promise.all(
     [...ids].map(async (id) => {
       if (!id) return [];
-      const name =
-        open?.amiNames?.[id] ??
-        valueOrUndefined(await attempt('ec2:DescribeImages', () => readImage(id, sources)))?.name;
+      const name = open?.amiNames?.[id] ?? (await ifRead(() => readImage(id, sources)))?.name;
       return name ? [[id, name] as const] : [];
     }),
   );

@@ -8,7 +8,7 @@ import type { Check } from '../model/check.js';
 import type { Coverage } from '../model/coverage.js';
 import { accountLabel, type Cluster } from '../model/fleet.js';
 import { podNamespacesOf } from '../model/pods.js';
-import { attempt, isOutdated, OUTDATED_MANIFEST, valueOrUndefined } from '../model/reading.js';
+import { attempt, ifRead, isOutdated, OUTDATED_MANIFEST } from '../model/reading.js';
 import { upgradeFix } from '../onboarding/upgrade-fix.js';
 import { listOf } from '../text/words.js';
 
@@ -36,7 +36,7 @@ export async function checkAddedReads(
 ): Promise<Check[]> {
   const checks = await pLimit(CLUSTERS_AT_ONCE).map(clusters, async (cluster): Promise<Check[]> => {
     // Any other failure is in the cluster's coverage.
-    const transport = valueOrUndefined(await attempt('kubernetes:connect', () => connect(cluster, aws)));
+    const transport = await ifRead(() => connect(cluster, aws));
     if (!transport) return [];
     const kube = openReader(transport, aws);
     // A named namespace that a confined manifest leaves out was left out on purpose, or is not in this cluster.

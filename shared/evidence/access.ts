@@ -18,7 +18,7 @@ import type {
 } from '../model/access.js';
 import { CallError } from '../model/errors.js';
 import { isGone } from '../model/fleet.js';
-import { attempt, valueOrUndefined } from '../model/reading.js';
+import { attempt, ifRead, valueOrUndefined } from '../model/reading.js';
 import { iamNameOf } from '../model/role-arn.js';
 import type { Suspect, SuspectPart } from '../model/suspect.js';
 import { DAY_MS, MINUTE_MS } from '../model/time.js';
@@ -143,7 +143,7 @@ export const accessCollectors: Collectors<AccessEvidence> = {
         'Switched off for this cluster. Rollcall needs the audit and authenticator logs.',
       );
 
-    const role = valueOrUndefined(await attempt('iam:GetInstanceProfile', () => sources.evidence('nodeRole')));
+    const role = await ifRead(() => sources.evidence('nodeRole'));
     const to = isGone(instance) && instance.endedAt ? Math.min(now, instance.endedAt + LEAD_MS) : now;
     return readControlPlaneLog(sources.aws, {
       cluster: cluster.name,
@@ -162,7 +162,7 @@ export const accessCollectors: Collectors<AccessEvidence> = {
 
 /** For an instance whose profile is gone or cannot be read. */
 async function inferRole({ group }: Suspect, sources: EvidenceSources): Promise<NodeRole | undefined> {
-  const trail = valueOrUndefined(await attempt('cloudtrail:LookupEvents', () => sources.evidence('trail')));
+  const trail = await ifRead(() => sources.evidence('trail'));
   const seen = trail?.findLast((call) => call.roleArn && !AGENT_ACTION.test(call.action))?.roleArn;
   const arn = seen ?? group.managed?.roleArn;
   if (!arn) return undefined;

@@ -4,7 +4,7 @@ import { type AuditedRequest, serviceAccountUser } from '../model/audited-reques
 import { CallError } from '../model/errors.js';
 import { autoscalersIn } from '../model/launch-fault.js';
 import { failureOf, hasRun } from '../model/pod-failure.js';
-import { attempt, valueOrUndefined } from '../model/reading.js';
+import { ifRead } from '../model/reading.js';
 import type { Suspect, SuspectPart } from '../model/suspect.js';
 import { DAY_MS, MINUTE_MS } from '../model/time.js';
 import type { Collectors, EvidenceSources } from './collector.js';
@@ -46,7 +46,7 @@ function foundBy({ requests, complete }: { requests: AuditedRequest[]; complete:
 async function workloadsOf(suspect: Suspect, sources: EvidenceSources) {
   const { node, faults, now } = suspect;
   if (!node) return autoscalersIn(faults);
-  const { pods = [] } = valueOrUndefined(await attempt('kubernetes:pods', () => sources.evidence('nodePods'))) ?? {};
+  const { pods = [] } = (await ifRead(() => sources.evidence('nodePods'))) ?? {};
   return pods.filter((pod) => {
     const failure = pod.owner?.kind === 'DaemonSet' && failureOf(pod, now);
     return failure && hasRun(failure);
@@ -75,7 +75,7 @@ export const auditLogCollectors: Collectors<AuditLogEvidence> = {
   async nodeDeletions(suspect, sources) {
     const { instance, now } = suspect;
     const query = queryOf(suspect, Math.max(instance.launchedAt, now - DAY_MS));
-    const boot = valueOrUndefined(await attempt('boot', () => sources.evidence('boot')));
+    const boot = await ifRead(() => sources.evidence('boot'));
     const name = boot?.customNodeName ?? (boot?.nodeName === 'instance-id' ? instance.id : instance.privateDnsName);
     return name ? foundBy(await readNodeDeletions(sources.aws, query, name)) : [];
   },

@@ -14,7 +14,7 @@ import {
   type Pod,
   podNamespacesOf,
 } from '../model/pods.js';
-import { attempt, valueOrUndefined } from '../model/reading.js';
+import { ifRead } from '../model/reading.js';
 import type { Suspect, SuspectPart } from '../model/suspect.js';
 import { type Workload, workloadOf } from '../model/workload-actions.js';
 import type { WorkloadCalls } from '../model/workloads.js';
@@ -41,7 +41,7 @@ export const CONTROLLER_EVIDENCE_OF = {
   controllerCalls: 'instance',
 } as const satisfies Record<keyof ControllerEvidence, SuspectPart>;
 
-const orNone = async <T>(read: () => Promise<T[]>) => valueOrUndefined(await attempt('evidence', read)) ?? [];
+const orNone = async <T>(read: () => Promise<T[]>) => (await ifRead(read)) ?? [];
 
 export const controllerCollectors: Collectors<ControllerEvidence> = {
   async controllers(suspect, sources) {

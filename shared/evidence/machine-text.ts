@@ -1,11 +1,12 @@
 // Text that a machine wrote can repeat anything in its user data. Every collector of such text passes it through here.
+
 import { MAX_CALL_ERROR_CHARS } from '../aws/trail-record.js';
 import { MAX_EVENT_CHARS } from '../kubernetes/events.js';
 import { isGone } from '../model/fleet.js';
 import type { TrailEvent } from '../model/machine.js';
 import type { KubeNode } from '../model/nodes.js';
 import type { KubeEvent, Pod } from '../model/pods.js';
-import { attempt, valueOrUndefined } from '../model/reading.js';
+import { ifRead } from '../model/reading.js';
 import type { Suspect } from '../model/suspect.js';
 import type { Warning } from '../model/workloads.js';
 import { excerptThrough } from '../text/masking/redact.js';
@@ -15,7 +16,7 @@ import { openUserDataOnce } from './user-data.js';
 
 /** Never fails: without the user data, less is quoted. */
 export async function secretsFor({ instance, cluster }: Suspect, sources: EvidenceSources): Promise<Secrets> {
-  const opened = instance && valueOrUndefined(await attempt('userData', () => openUserDataOnce(instance.id, sources)));
+  const opened = instance && (await ifRead(() => openUserDataOnce(instance.id, sources)));
   // EC2 forgets a terminated instance's user data before its console.
   if (!instance || !opened || (opened.facts.format === 'empty' && isGone(instance)))
     return unknownSecrets([cluster.name]);

@@ -23,7 +23,7 @@ import type {
   VpcEndpoint,
 } from '../model/network.js';
 import { hasOwnAddress } from '../model/pods.js';
-import { attempt, type Reading, valueOrUndefined } from '../model/reading.js';
+import { attempt, ifRead, type Reading, valueOrUndefined } from '../model/reading.js';
 import type { SpecSuspect, SuspectPart } from '../model/suspect.js';
 import type { TransitNetwork } from '../model/transit-gateway.js';
 import type { Collectors, EvidenceSources } from './collector.js';
@@ -195,8 +195,7 @@ export const networkCollectors: Collectors<NetworkEvidence> = {
     if (!awaitsCni(suspect)) return null;
     const cnis = await sources.evidence('cnis');
     // The warnings only add weight to a verdict, and the rules that need them report their absence.
-    const warnings =
-      valueOrUndefined(await attempt('kubernetes:events', () => sources.evidence('systemWarnings'))) ?? [];
+    const warnings = (await ifRead(() => sources.evidence('systemWarnings'))) ?? [];
     const awaited = [...cnis.map(({ name }) => name), 'kube-proxy'];
     const messages = warnings
       .filter(({ host, name }) => host === suspect.node?.name && awaited.some((owner) => name.startsWith(`${owner}-`)))

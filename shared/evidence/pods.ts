@@ -13,7 +13,7 @@ import {
   type Pod,
   podNamespacesOf,
 } from '../model/pods.js';
-import { attempt, type Missing, valueOrUndefined } from '../model/reading.js';
+import { attempt, ifRead, type Missing } from '../model/reading.js';
 import { iamNameOf } from '../model/role-arn.js';
 import type { Suspect, SuspectPart } from '../model/suspect.js';
 import type { WorkloadIdentity } from '../model/workloads.js';
@@ -58,8 +58,6 @@ export const POD_EVIDENCE_OF = {
 
 const downAutoscalers = ({ faults }: Suspect): Autoscaler[] =>
   faults.flatMap((fault) => (fault.type === 'autoscaler-down' ? fault.autoscaler : []));
-
-const ifRead = async <T>(read: () => Promise<T>) => valueOrUndefined(await attempt('evidence', read));
 
 export const podCollectors: Collectors<PodEvidence> = {
   async nodePods(suspect, sources) {

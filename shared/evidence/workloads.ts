@@ -7,7 +7,7 @@ import { CallError } from '../model/errors.js';
 import type { TrailEvent } from '../model/machine.js';
 import { isTokenCheck } from '../model/machine.js';
 import { type DaemonSet, podNamespacesOf } from '../model/pods.js';
-import { attempt, valueOrUndefined } from '../model/reading.js';
+import { attempt, ifRead, valueOrUndefined } from '../model/reading.js';
 import { sameRole } from '../model/role-arn.js';
 import type { Suspect, SuspectPart } from '../model/suspect.js';
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../model/time.js';
@@ -69,7 +69,7 @@ export const workloadsCollectors: Collectors<WorkloadEvidence> = {
     const byName = { by: 'EventName', value: 'DescribeInstances' } as const;
 
     // Before the shared look-up, so that the instance's own calls have first claim on the budget.
-    const own = valueOrUndefined(await attempt('cloudtrail:LookupEvents', () => sources.evidence('trail')));
+    const own = await ifRead(() => sources.evidence('trail'));
     const latest = await sources.once('latest DescribeInstances', () =>
       sources.trail.lookup({ ...byName, from: now - DAY_MS }),
     );
@@ -97,7 +97,7 @@ export const workloadsCollectors: Collectors<WorkloadEvidence> = {
   cnis: async (_, { evidence }) => cnisAmong(await evidence('daemonSets')),
 
   async systemWarnings(suspect, sources) {
-    const daemonSets = valueOrUndefined(await attempt('kubernetes:daemonsets', () => sources.evidence('daemonSets')));
+    const daemonSets = await ifRead(() => sources.evidence('daemonSets'));
     const ailing = daemonSets?.filter(({ role, unavailable }) => role === 'cni' || (role && unavailable > 0)) ?? [];
     const namespaces = new Set([...podNamespacesOf(sources.settings), ...ailing.map(({ namespace }) => namespace)]);
     const lists = await Promise.all([...namespaces].map((namespace) => warningsIn(namespace, suspect, sources)));

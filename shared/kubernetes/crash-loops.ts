@@ -1,7 +1,7 @@
 import type { Autoscaler } from '../model/autoscaling.js';
 import { steadySince } from '../model/event-runs.js';
 import { isPodOf } from '../model/pods.js';
-import { attempt, valueOrUndefined } from '../model/reading.js';
+import { ifRead } from '../model/reading.js';
 import { MINUTE_MS } from '../model/time.js';
 import { listWarnings } from './events.js';
 import type { KubeReader } from './reader.js';
@@ -25,7 +25,7 @@ export const datingCrashLoops = (
       const { downSince, upSince = 0, namespace } = autoscaler;
       const changedAt = downSince ?? upSince;
       if (now - changedAt >= (downSince === undefined ? SHORT_RUN_MS : BACK_OFF_MS)) return autoscaler;
-      const warnings = valueOrUndefined(await attempt('kubernetes:events', () => listWarnings(kube, namespace))) ?? [];
+      const warnings = (await ifRead(() => listWarnings(kube, namespace))) ?? [];
       const backOffs = warnings.filter(
         (event) =>
           event.reason === 'BackOff' && now - event.at < BACK_OFF_MS && isPodOf(event, 'Deployment', autoscaler),

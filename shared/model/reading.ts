@@ -42,6 +42,15 @@ export async function attempt<T>(label: string, read: () => Promise<T>): Promise
   }
 }
 
+/** For a read that only adds to an answer, so that why it failed does not matter. */
+export async function ifRead<T>(read: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await read();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Isolates one step that waits for nothing. */
 export function attemptSync<T>(label: string, step: () => T): Reading<T> {
   try {

@@ -1,4 +1,5 @@
 // The part of a node spec that depends on the subnet.
+
 import { listSubnetsById } from '../aws/vpc.js';
 import type { EvidenceSources } from '../evidence/collector.js';
 import { readSubnets } from '../evidence/vpc-lists.js';
@@ -6,7 +7,7 @@ import type { Cluster } from '../model/fleet.js';
 import type { MachineTemplate } from '../model/launch-template.js';
 import type { Subnet } from '../model/network.js';
 import type { NodeSpec } from '../model/node-spec.js';
-import { attempt, valueOrUndefined } from '../model/reading.js';
+import { ifRead } from '../model/reading.js';
 
 export type PlanSources = Omit<EvidenceSources, 'evidence'>;
 
@@ -18,8 +19,7 @@ export async function findSubnets(
   { eks }: Cluster,
   sources: PlanSources,
 ): Promise<Map<string, Subnet>> {
-  const read = async (list: () => Promise<Subnet[]>) =>
-    valueOrUndefined(await attempt('ec2:DescribeSubnets', list)) ?? [];
+  const read = async (list: () => Promise<Subnet[]>) => (await ifRead(list)) ?? [];
   const vpcId = eks?.vpcId;
   const own = vpcId && ids.length > 0 ? await read(() => readSubnets(vpcId, sources)) : [];
   const rest = ids.filter((id) => !own.some((subnet) => subnet.id === id)).sort();

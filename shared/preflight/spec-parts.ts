@@ -1,8 +1,9 @@
 // What the specs of every kind of group are made of.
+
 import { readImage } from '../evidence/machine.js';
 import type { Scope } from '../model/fleet.js';
 import type { NodeSpec } from '../model/node-spec.js';
-import { attempt, type Missing, valueOrUndefined } from '../model/reading.js';
+import { ifRead, type Missing } from '../model/reading.js';
 import type { PlanSources } from './placement.js';
 
 /** For an answer that came, and does not say what is launched. */
@@ -17,7 +18,7 @@ export async function platformOf(
   family: string | undefined,
   sources: PlanSources,
 ): Promise<NodeSpec['platform']> {
-  const image = imageId && valueOrUndefined(await attempt('ec2:DescribeImages', () => readImage(imageId, sources)));
+  const image = imageId && (await ifRead(() => readImage(imageId, sources)));
   if (image && image.platform === 'windows') return 'windows';
   return /^windows/i.test(image ? image.name : (family ?? '')) ? 'windows' : 'linux';
 }

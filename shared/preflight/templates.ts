@@ -3,7 +3,7 @@ import type { EvidenceSources } from '../evidence/collector.js';
 import { isCallError } from '../model/errors.js';
 import type { LaunchSource, MachineTemplate, TemplateReference } from '../model/launch-template.js';
 import type { GoneSource } from '../model/planned-launch.js';
-import { attempt, type Reading, valueOrUndefined } from '../model/reading.js';
+import { attempt, ifRead, type Reading } from '../model/reading.js';
 import { unresolvedBy } from './spec-parts.js';
 
 /** A page of the account's templates is worth asking for when it can save this many requests. */
@@ -60,7 +60,7 @@ export function openTemplates(
 
   async function listed(source: LaunchSource): Promise<MachineTemplate | undefined> {
     if (!settings.readUserData || !('template' in source)) return undefined;
-    return valueOrUndefined(await attempt(TEMPLATE_CALL, async () => (await list())?.(source.template)));
+    return await ifRead(async () => (await list())?.(source.template));
   }
 
   return { read, listed };

@@ -7,7 +7,7 @@ import { openSession } from '../../../shared/aws/session.js';
 import { failedAtStage } from '../../../shared/model/boot-stages.js';
 import { InputError } from '../../../shared/model/errors.js';
 import { type Cause, CONFIDENCES, type Finding, isFirm } from '../../../shared/model/finding.js';
-import { attempt, found, valueOrUndefined } from '../../../shared/model/reading.js';
+import { found, ifRead } from '../../../shared/model/reading.js';
 import { fileProblem } from '../../../shared/text/file-error.js';
 import { type Secrets, unknownSecrets } from '../../../shared/text/masking/values.js';
 import type { ScanSources } from './sources.js';
@@ -55,9 +55,7 @@ async function secretsOf(id: string, sources?: ScanSources, where?: Whereabouts)
   const session = roleArn
     ? await enterAccount(world.aws, account, roleArn, { region })
     : found(openSession(world.aws, { region, account }));
-  const opened = session.ok
-    ? valueOrUndefined(await attempt('userData', () => openUserData(session.value, id)))
-    : undefined;
+  const opened = session.ok ? await ifRead(() => openUserData(session.value, id)) : undefined;
   // EC2 answers with no user data for a terminated instance.
   return opened && opened.facts.format !== 'empty' ? opened.secrets([where.cluster]) : unknown;
 }

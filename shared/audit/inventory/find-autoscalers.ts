@@ -1,4 +1,5 @@
 // Where a cluster's autoscalers run, and whether one runs where a confined RBAC manifest hides it.
+
 import { listGroupEvents } from '../../kubernetes/autoscaler-events.js';
 import { listAutoscalers } from '../../kubernetes/autoscalers.js';
 import { type AllowedList, listInEach, listWhereAllowed } from '../../kubernetes/confinement.js';
@@ -7,7 +8,7 @@ import type { Autoscaler } from '../../model/autoscaling.js';
 import type { ClusterMemory, Confinement } from '../../model/memory.js';
 import { podNamespacesOf, SYSTEM_NAMESPACE } from '../../model/pods.js';
 import type { Provisioning } from '../../model/provisioning.js';
-import { attempt, type Reading, valueOrUndefined } from '../../model/reading.js';
+import { ifRead, type Reading } from '../../model/reading.js';
 import { DAY_MS } from '../../model/time.js';
 
 /** Karpenter's chart has long put it there, so a manifest may name it although the settings do not. */
@@ -36,7 +37,7 @@ const lacksKarpenter = (autoscalers: readonly Autoscaler[], provisioning: Readin
   !autoscalers.some(({ product }) => product === 'karpenter');
 
 export const hearsClusterAutoscaler = async (kube: KubeReader): Promise<boolean> =>
-  Boolean(valueOrUndefined(await attempt('kubernetes:events', () => listGroupEvents(kube)))?.length);
+  Boolean((await ifRead(() => listGroupEvents(kube)))?.length);
 
 /** What can be told without a request: pools have come or gone, or the wait for what went out of sight is over. */
 const isOutdated = (
