@@ -1,4 +1,5 @@
 import { type AlertSubject, isGap } from '../model/alert.js';
+import { clusterKey } from '../model/fleet.js';
 import type { Incident, IncidentMember } from '../model/incident.js';
 import { isPattern } from '../model/pattern.js';
 import { HOUR_MS, MINUTE_MS } from '../model/time.js';
@@ -30,7 +31,7 @@ export function groupKeysOf(subject: AlertSubject): string[] {
     family: instanceFamily,
     kernel,
     // Two causes in one cluster are two things to fix.
-    cluster: cluster && !rule && `${subject.account}/${subject.region}/${cluster}`,
+    cluster: cluster && !rule && clusterKey(subject),
   }).flatMap(([name, value]) => (value ? `${name}:${value}` : []));
 }
 

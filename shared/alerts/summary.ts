@@ -2,6 +2,7 @@ import type { Route } from '../config/alert-settings.js';
 import type { AlertSubject, RiskSubject } from '../model/alert.js';
 import type { Coverage } from '../model/coverage.js';
 import { worstFirst } from '../model/finding-order.js';
+import { scopeKey } from '../model/fleet.js';
 import type { RiskNotice, SummaryLog, SuppressedFinding } from '../model/incident.js';
 import type { ScopeRecord } from '../model/schedule.js';
 import type { Silence } from '../model/silence.js';
@@ -39,7 +40,7 @@ export interface AccountSummary {
 
 /** Under `regions: all`, an account's first sweep names regions that have no scope yet. */
 function unsweptOf(scopes: readonly ScopeRecord[], deniedRegions: readonly string[]): AccountSummary['unswept'] {
-  const swept = new Set(scopes.flatMap(({ scope, sweptAt }) => (sweptAt ? `${scope.account}/${scope.region}` : [])));
+  const swept = new Set(scopes.flatMap(({ scope, sweptAt }) => (sweptAt ? scopeKey(scope) : [])));
   const expected = scopes.flatMap(({ scope: { account, region }, enabledRegions = [] }) =>
     [region, ...enabledRegions.filter((name) => !deniedRegions.includes(name))].map((name) => `${account}/${name}`),
   );

@@ -13,6 +13,10 @@ export interface Scope {
 
 export const scopeKey = (scope: Pick<Scope, 'account' | 'region'>): string => `${scope.account}/${scope.region}`;
 
+/** A cluster's name is unique only within its account and region. */
+export const clusterKey = (place: Pick<Scope, 'account' | 'region'> & { cluster?: string }): string =>
+  `${scopeKey(place)}/${place.cluster ?? ''}`;
+
 /** "production (111122223333)". */
 export const accountLabel = ({ account, accountName }: Pick<Scope, 'account' | 'accountName'>): string =>
   accountName ? `${accountName} (${account})` : account;

@@ -1,4 +1,5 @@
 import type { AccessDetails, RelayRoleSettings, StaleEntry } from '../model/cluster-access.js';
+import { clusterKey } from '../model/fleet.js';
 import { KUBERNETES_GROUP } from '../model/names.js';
 import { printable } from '../text/printable.js';
 import { type Principal, principalArnIn, principalOf } from './principal.js';
@@ -98,7 +99,6 @@ const MAX_SUBNETS = 16;
 const LACKS_ACCESS = ['unauthorized', 'forbidden', 'unreachable', 'no-credentials'];
 
 const unique = (values: string[]) => [...new Set(values)];
-const placeKey = (row: AccessRow) => [row.account, row.region, row.cluster].join('/');
 
 /** A row that names no path was stored by an earlier version, or comes from a scan. The member role has the same path. */
 function roleParameters({ access, principal }: EksStep, chosen: RelayRoleSettings = {}) {
@@ -169,7 +169,7 @@ export function planOnboarding(coverage: AccessRow[], selection: Selection): Onb
     selection.principalArn && principalArnIn(selection.principalArn, account);
   const rows = coverage
     .filter((row): row is ClusterRow => row.cluster !== undefined && isInScope(row, selection))
-    .sort((a, b) => placeKey(a).localeCompare(placeKey(b), 'en'));
+    .sort((a, b) => clusterKey(a).localeCompare(clusterKey(b), 'en'));
   // Coverage says nothing of another principal's access, so every cluster is planned for it.
   const isAnothers = (row: ClusterRow) =>
     row.borrowed ||

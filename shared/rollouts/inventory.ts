@@ -1,9 +1,10 @@
 import type { LaunchHistory } from '../launches/history.js';
 import type { LaunchRecord } from '../launches/record.js';
+import { clusterKey } from '../model/fleet.js';
 import { SECOND_MS } from '../model/time.js';
 import type { FleetInventory } from './answers.js';
 import { type Dimension, MAX_ROWS, rowsBy } from './dimensions.js';
-import { basisOf, clusterKey, type LaunchFilter, select } from './selection.js';
+import { basisOf, type LaunchFilter, select } from './selection.js';
 
 /** `records` are oldest first. */
 function stockOf(records: readonly LaunchRecord[], of: number, now: number): FleetInventory['total'] {

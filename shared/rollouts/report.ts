@@ -1,9 +1,11 @@
 // A week, or any other window, of launches, findings, pages and gaps.
+
 import type { LaunchHistory } from '../launches/history.js';
 import { mergeSums } from '../launches/tally.js';
 import { isAllClear } from '../model/alert.js';
 import type { CoverageGap } from '../model/coverage.js';
 import { type Finding, isFirm, SEVERITIES } from '../model/finding.js';
+import { clusterKey } from '../model/fleet.js';
 import type { SentPage } from '../model/incident.js';
 import type { ListedFinding } from '../model/listed-finding.js';
 import { iso, SECOND_MS } from '../model/time.js';
@@ -11,7 +13,7 @@ import { groupBy } from '../text/group-by.js';
 import type { JoinRow, PeriodReport } from './answers.js';
 import { differencesAmong } from './differences.js';
 import { joinFiguresOf, joinRowsOf } from './joins.js';
-import { basisOf, clusterKey, hasNames, isInPlace, type LaunchFilter, select } from './selection.js';
+import { basisOf, hasNames, isInPlace, type LaunchFilter, select } from './selection.js';
 
 const MAX_WORST = 10;
 

@@ -1,14 +1,16 @@
 // What is known of one AMI's launches: the evidence that the gate judges.
+
 import { countIn } from '../launches/histogram.js';
 import { isWithin, type LaunchHistory } from '../launches/history.js';
 import type { LaunchRecord, LaunchTraits } from '../launches/record.js';
 import { type LaunchSums, type LaunchTally, launchedIn, mergeSums, sumsOf } from '../launches/tally.js';
+import { clusterKey } from '../model/fleet.js';
 import { iso } from '../model/time.js';
 import { isAmiNamed } from '../text/ami.js';
 import { groupBy } from '../text/group-by.js';
 import { listOf } from '../text/words.js';
 import type { Rollout, RolloutCounts } from './answers.js';
-import { basisOf, clusterKey, type LaunchFilter, mayBeNamed, select } from './selection.js';
+import { basisOf, type LaunchFilter, mayBeNamed, select } from './selection.js';
 
 const MAX_FAILING_GROUPS = 20;
 const MAX_NAMED = 5;

@@ -1,4 +1,3 @@
-// The part of a launch history that a question is about.
 import type { LaunchHistory } from '../launches/history.js';
 import type { LaunchTraits } from '../launches/record.js';
 import { iso } from '../model/time.js';
@@ -15,8 +14,6 @@ export interface LaunchFilter extends Partial<Omit<LaunchTraits, 'cluster' | 'am
 }
 
 const NAMES = ['group', 'team', 'type', 'zone', 'capacityType'] as const;
-
-export const clusterKey = ({ account, region, cluster = '' }: Placed): string => `${account}/${region}/${cluster}`;
 
 type Placed = Pick<LaunchTraits, 'account' | 'region'> & { cluster?: string };
 

@@ -1,5 +1,6 @@
 import { type Alert, type AlertSubject, isAllClear } from '../../model/alert.js';
 import { RESOLUTION_TEXTS } from '../../model/finding.js';
+import { clusterKey } from '../../model/fleet.js';
 import { impactText } from '../../model/impact.js';
 import type { RiskEnding } from '../../model/risk.js';
 import { GAP_KIND } from '../../model/silence.js';
@@ -66,7 +67,7 @@ export const impactOf = ({ kind, impact }: AlertSubject): string | undefined =>
 
 /** "cluster shop", "12 clusters", "2 clusters and 17 account regions". */
 export function extentOf(subjects: readonly Place[]): string {
-  const distinct = (some: Place[]) => new Set(some.map((s) => `${s.account}/${s.region}/${s.cluster}`)).size;
+  const distinct = (some: Place[]) => new Set(some.map(clusterKey)).size;
   const clusters = distinct(subjects.filter(({ cluster }) => cluster !== undefined));
   const regions = distinct(subjects.filter(({ cluster }) => cluster === undefined));
   const [{ cluster = '' } = {}] = subjects;
