@@ -1,9 +1,11 @@
 // Commands are registered from this file at start-up, so whatever needs the SDK is imported late.
+
 import { type Command, Option } from 'commander';
 import type { ApiClient } from '../../shared/api/client.js';
 import type { AwsSession } from '../../shared/aws/session.js';
 import { InputError } from '../../shared/model/errors.js';
 import { DEFAULT_STACK_NAME, OUTPUTS } from '../../shared/model/names.js';
+import { isLoopback } from '../../shared/text/url.js';
 
 /** What a request to this machine is signed for. */
 const LOCAL_REGION = 'local';
@@ -74,7 +76,7 @@ export async function connectStack(options: StackOptions): Promise<DeployedStack
 /** A client that signs its requests to the deployed findings API. */
 export async function connectApi(options: ApiOptions): Promise<ApiClient> {
   const { apiClient } = await import('../../shared/api/client.js');
-  const { isLoopback, regionOfApi, signedTransport } = await import('../../shared/aws/api-client.js');
+  const { regionOfApi, signedTransport } = await import('../../shared/aws/api-client.js');
   const { liveAws } = await import('../../shared/aws/live.js');
   const { userCredentials } = await import('../../shared/aws/user-credentials.js');
   const address = options.apiUrl || (await connectStack(options)).output('apiUrl');

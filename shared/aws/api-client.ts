@@ -12,6 +12,7 @@ import {
   outcomeAdvice,
 } from '../model/api-transport.js';
 import { CallError } from '../model/errors.js';
+import { isLoopback } from '../text/url.js';
 import { toCallError } from './classify.js';
 import { networkFailure } from './network-failure.js';
 import { isRenewable } from './renewal.js';
@@ -20,8 +21,6 @@ import type { AwsEnvironment } from './session.js';
 const SERVICE = 'execute-api';
 /** The gateway refuses a throttled request before it reaches the function, so even a POST can be sent again. */
 const THROTTLE_WAITS_MS = [500, 1500, 3000];
-
-export const isLoopback = (url: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 
 /** The region in a gateway's own host name, in any partition. */
 export const regionOfApi = (url: URL): string | undefined => /\.execute-api\.([a-z0-9-]+)\./.exec(url.hostname)?.[1];

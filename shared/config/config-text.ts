@@ -1,12 +1,10 @@
 import { InputError } from '../model/errors.js';
+import { decodeIfUtf16 } from '../text/utf16.js';
 
 /** The text of a file as editors save it: UTF-8 or UTF-16, with or without a byte order mark, or Windows-1252. */
 function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || second === 0) return new TextDecoder('utf-16le').decode(bytes);
-  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder('utf-16be').decode(bytes);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return decodeIfUtf16(bytes) ?? new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
     return new TextDecoder('windows-1252').decode(bytes);
   }

@@ -5,6 +5,7 @@ import type { Scope } from '../model/fleet.js';
 import { fileProblem } from '../text/file-error.js';
 import { excerpt } from '../text/masking/redact.js';
 import { requirementOf } from '../text/requirement.js';
+import { decodeIfUtf16 } from '../text/utf16.js';
 import { type Fleet, fleetSchema } from './fleet-schema.js';
 import { partitionOf } from './partition.js';
 
@@ -26,7 +27,7 @@ export async function loadFleet(path: string, maxMib = MAX_FLEET_FILE_MIB): Prom
   const bytes = Buffer.concat(parts);
   if (bytes.length > maxBytes) throw refuse(`it is over the limit of ${maxMib} MiB`);
 
-  const text = decode(bytes);
+  const text = decodeIfUtf16(bytes) ?? new TextDecoder().decode(bytes);
   if (!text.trim()) throw refuse('it is empty');
   let value: unknown;
   try {
@@ -46,14 +47,6 @@ export const scopesOf = (fleet: Fleet): Scope[] =>
     .flatMap(([account, { name, regions = {} }]) =>
       Object.keys(regions).map((region) => ({ partition: partitionOf(region), account, accountName: name, region })),
     );
-
-/** PowerShell's `>` writes UTF-16. JSON starts with an ASCII character, so its zero byte tells even without a mark. */
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder('utf-16le').decode(bytes);
-  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder().decode(bytes);
-}
 
 /** V8's own message can quote the file, which may hold secrets, so only the place is taken from it. */
 function placeOfSyntaxError(text: string, message: string): string {

@@ -43,8 +43,6 @@ export function userDataOf({ group, spec, instance }: SpecSuspect): string {
     : `the user data of ${group.type === 'none' && instance ? instance.id : `group ${group.name}`}`;
 }
 
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
 export const BOOTSTRAPPER_TITLES: Record<Bootstrapper, string> = {
   nodeadm: 'nodeadm (AL2023)',
   'bootstrap.sh': 'bootstrap.sh (AL2)',

@@ -1,7 +1,8 @@
 import { fixOf } from '../../text/fix.js';
+import { capitalised } from '../../text/words.js';
 import { BOOT_KINDS } from '../kinds.js';
 import { defineRule } from '../rule.js';
-import { capitalised, imageEvidence, ownsUserData, placeOfSettings, userDataOf } from './boot-signs.js';
+import { imageEvidence, ownsUserData, placeOfSettings, userDataOf } from './boot-signs.js';
 import { replaceStep } from './user-data-fixes.js';
 
 /** From this version `failCgroupV1` is true by default. */

@@ -4,10 +4,10 @@ import type { BootProfile, Bootstrap, Bootstrapper, ClusterField, UserData, User
 import type { ConsoleLine } from '../../model/console.js';
 import type { SpecSuspect } from '../../model/suspect.js';
 import { fixOf } from '../../text/fix.js';
-import { listOf } from '../../text/words.js';
+import { capitalised, listOf } from '../../text/words.js';
 import { BOOT_KINDS } from '../kinds.js';
 import { defineRule } from '../rule.js';
-import { capitalised, consoleEvidence, eksAddedSettings, ownsUserData, userDataOf } from './boot-signs.js';
+import { consoleEvidence, eksAddedSettings, ownsUserData, userDataOf } from './boot-signs.js';
 import { clusterSettingsSteps, replaceStep, showUserDataSteps } from './user-data-fixes.js';
 
 interface Problem extends Omit<UserDataFault, 'stops'> {

@@ -4,9 +4,10 @@ import type { Bootstrap } from '../../model/boot.js';
 import { minorOf } from '../../model/fleet.js';
 import { machineLabel } from '../../model/suspect.js';
 import { fixOf } from '../../text/fix.js';
+import { capitalised } from '../../text/words.js';
 import { BOOT_KINDS } from '../kinds.js';
 import { defineRule } from '../rule.js';
-import { capitalised, consoleEvidence, imageEvidence, ownsUserData, userDataOf } from './boot-signs.js';
+import { consoleEvidence, imageEvidence, ownsUserData, userDataOf } from './boot-signs.js';
 import { judgeByVersion, type KubeletProblem } from './kubelet-versions.js';
 import { replaceStep, showUserDataSteps } from './user-data-fixes.js';
 

@@ -1,9 +1,9 @@
 import type { BootProfile, UserData } from '../../model/boot.js';
 import { fixOf } from '../../text/fix.js';
+import { capitalised } from '../../text/words.js';
 import { BOOT_KINDS } from '../kinds.js';
 import { defineRule } from '../rule.js';
 import {
-  capitalised,
   confidenceOfAbsence,
   consoleEvidence,
   eksAddedSettings,

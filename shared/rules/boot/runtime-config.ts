@@ -4,11 +4,11 @@ import { traitsOf } from '../../model/kinds.js';
 import type { SpecSuspect } from '../../model/suspect.js';
 import { MINUTE_MS } from '../../model/time.js';
 import { fixOf } from '../../text/fix.js';
-import { listOf } from '../../text/words.js';
+import { capitalised, listOf } from '../../text/words.js';
 import { ABSENT_KINDS } from '../kinds.js';
 import { complaintsOf } from '../node/complaints.js';
 import { defineRule } from '../rule.js';
-import { capitalised, consoleEvidence, ownsUserData, userDataOf } from './boot-signs.js';
+import { consoleEvidence, ownsUserData, userDataOf } from './boot-signs.js';
 import { replaceStep, showUserDataSteps } from './user-data-fixes.js';
 
 /** A node that failed later than this did start with those settings. */

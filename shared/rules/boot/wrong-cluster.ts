@@ -6,11 +6,11 @@ import { traitsOf } from '../../model/kinds.js';
 import type { SpecSuspect } from '../../model/suspect.js';
 import { iso, MINUTE_MS } from '../../model/time.js';
 import { fixOf } from '../../text/fix.js';
-import { listOf } from '../../text/words.js';
+import { capitalised, listOf } from '../../text/words.js';
 import { ABSENT_KINDS } from '../kinds.js';
 import { isSilent } from '../node/states.js';
 import { defineRule } from '../rule.js';
-import { capitalised, consoleEvidence, ownsUserData, userDataOf } from './boot-signs.js';
+import { consoleEvidence, ownsUserData, userDataOf } from './boot-signs.js';
 import { clusterSettingsSteps, replaceStep } from './user-data-fixes.js';
 
 interface Mismatch {

@@ -1,7 +1,8 @@
 import { contains } from '../../analysis/network/addresses.js';
 import { runsOf } from '../../analysis/user-data/profile.js';
 import { fixOf } from '../../text/fix.js';
-import { capitalised, ownsUserData, userDataOf } from '../boot/boot-signs.js';
+import { capitalised } from '../../text/words.js';
+import { ownsUserData, userDataOf } from '../boot/boot-signs.js';
 import { BEFORE_LAUNCH } from '../kinds.js';
 import { defineRule } from '../rule.js';
 
