@@ -1,7 +1,7 @@
-import { type AlertSubject, isGap } from '../model/alert.js';
+import { type AlertSubject, isAboutGap } from '../model/alert.js';
 import { clusterKey } from '../model/fleet.js';
 import type { Incident, IncidentMember } from '../model/incident.js';
-import { isPattern } from '../model/pattern.js';
+import { isPatternCause } from '../model/pattern.js';
 import { HOUR_MS, MINUTE_MS } from '../model/time.js';
 import { releaseNameOf } from '../text/ami.js';
 import { jsonBytes } from '../text/json-bytes.js';
@@ -20,12 +20,12 @@ export const isOpen = ({ subject }: Pick<IncidentMember, 'subject'>): boolean =>
 
 /** What shows that two findings are one event. A finding with no firm cause and nothing to set it apart has none. */
 export function groupKeysOf(subject: AlertSubject): string[] {
-  if (isGap(subject)) return [`gap:${subject.summary}`];
+  if (isAboutGap(subject)) return [`gap:${subject.summary}`];
   const { amiName, zoneId, instanceFamily, kernel, cluster } = subject.setApartBy ?? {};
   const rule = firmRuleOf(subject);
   return Object.entries({
     // A pattern's rule names only the sort of trait. Two zones that fail are two events.
-    cause: rule && !isPattern({ rule }) && [rule, subject.cause?.signature].filter(Boolean).join('#'),
+    cause: rule && !isPatternCause({ rule }) && [rule, subject.cause?.signature].filter(Boolean).join('#'),
     'ami-name': amiName && releaseNameOf(amiName),
     zone: zoneId,
     family: instanceFamily,

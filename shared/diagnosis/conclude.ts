@@ -1,7 +1,7 @@
 import type { EvidenceSources } from '../evidence/collector.js';
 import { type Cause, firmCause, isFirm } from '../model/finding.js';
 import { isGone } from '../model/fleet.js';
-import { type FailurePattern, isPattern, PATTERN_AREA } from '../model/pattern.js';
+import { type FailurePattern, isPatternCause, PATTERN_AREA } from '../model/pattern.js';
 import { patternRules } from '../rules/pattern/index.js';
 import { RULES } from '../rules/registry.js';
 import { namingAmis, readAmiNames } from './ami-names.js';
@@ -53,7 +53,7 @@ function patternCauses({ pattern, leads }: Comparison, request: DiagnosisRequest
   // Controls age, and EC2 forgets a loop's first failures. What they showed stands while the same trait still differs.
   const stillDiffers = ({ rule, summary }: Cause) =>
     leads.flat().some(({ trait, value }) => rule === `${PATTERN_AREA}/${trait}` && summary.includes(value));
-  return (request.open?.causes ?? []).filter((cause) => isPattern(cause) && isFirm(cause) && stillDiffers(cause));
+  return (request.open?.causes ?? []).filter((cause) => isPatternCause(cause) && isFirm(cause) && stillDiffers(cause));
 }
 
 function causesOf(pattern: FailurePattern, { failure, rollCall, open, suspects }: DiagnosisRequest): Cause[] {

@@ -4,7 +4,7 @@ import type { Autoscaler } from '../model/autoscaling.js';
 import { type Finding, isFirm } from '../model/finding.js';
 import { type Instance, isGone } from '../model/fleet.js';
 import type { DiagnosisMemory } from '../model/memory.js';
-import { isPattern } from '../model/pattern.js';
+import { isPatternCause } from '../model/pattern.js';
 import { attempt, attemptSync, type Missing, valueOrUndefined } from '../model/reading.js';
 import type { Suspect } from '../model/suspect.js';
 import { amendFailure, type Corrections } from '../roll-call/corrections.js';
@@ -54,7 +54,7 @@ export async function diagnoseFailure(
   const results: SuspectDiagnosis[] = [];
   const errors: Missing[] = [];
   let awaitsTrail = false;
-  const earlier = open?.causes.filter((cause) => !isPattern(cause));
+  const earlier = open?.causes.filter((cause) => !isPatternCause(cause));
 
   for (const evidence of suspects) {
     const sample = roll.byId.get(evidence.suspect.instance?.id ?? '');

@@ -1,5 +1,5 @@
 import { type Cause, isFirm } from '../model/finding.js';
-import { isPattern } from '../model/pattern.js';
+import { isPatternCause } from '../model/pattern.js';
 import type { AnyRule } from '../rules/rule.js';
 import type { Diagnosis } from './diagnosis.js';
 import { combine } from './judgement.js';
@@ -25,7 +25,7 @@ export function revise(before: Diagnosis, now: Diagnosis, rules: readonly AnyRul
   const diagnosedNow = new Set(now.boots.map(({ instance }) => instance));
   const kept = before.causes.flatMap((cause) => {
     // The machines are compared afresh each time.
-    if (isPattern(cause)) return [];
+    if (isPatternCause(cause)) return [];
     if (isFirm(cause) && unchecked.has(cause.rule)) return cause;
     if (now.causes.some(isFirm) || !cause.instances.some((id) => diagnosedNow.has(id))) return [];
     if (isFirm(cause)) return demoted(cause);

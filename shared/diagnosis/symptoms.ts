@@ -1,5 +1,5 @@
 import { type Cause, isFirm } from '../model/finding.js';
-import { isPattern } from '../model/pattern.js';
+import { isPatternCause } from '../model/pattern.js';
 
 const LEAD = 'A lead to why. ';
 const SYMPTOM = 'How they fail: ';
@@ -29,7 +29,7 @@ export function behindSymptom(
       : [...causes];
   const reasons = others.filter(({ symptom }) => !symptom);
   const deeper = reasons.find(isFirm);
-  if (deeper && isPattern(deeper))
+  if (deeper && isPatternCause(deeper))
     return [withLines(deeper, SYMPTOM, [first.summary]), ...causes.filter((cause) => cause !== deeper)];
   const hints = reasons.slice(0, MAX_HINTS).map(({ summary }) => summary);
   return [withLines(first, LEAD, [...hints, ...software, ...leads]), ...others];

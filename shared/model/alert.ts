@@ -158,7 +158,7 @@ export function alertsByPage(alert: Alert): Alert[] {
   return copies.sort((a, b) => Number(b.page === 'trigger') - Number(a.page === 'trigger'));
 }
 
-export const isGap = ({ kind }: Pick<AlertSubject, 'kind'>): boolean => kind === GAP_KIND;
+export const isAboutGap = ({ kind }: Pick<AlertSubject, 'kind'>): boolean => kind === GAP_KIND;
 
 /** True if it was seen to work again, false if it only went away. */
 export const isAllClear = ({ resolution }: Pick<AlertSubject, 'resolution'>): boolean =>

@@ -31,7 +31,7 @@ export interface FailurePattern extends Contrast {
 export const PATTERN_AREA = 'pattern';
 
 /** Such a cause says which machines fail. It does not say at what stage, nor that two findings are one event. */
-export const isPattern = ({ rule }: Pick<Cause, 'rule'>): boolean => rule.startsWith(`${PATTERN_AREA}/`);
+export const isPatternCause = ({ rule }: Pick<Cause, 'rule'>): boolean => rule.startsWith(`${PATTERN_AREA}/`);
 
 const PLACES: Record<MachineTrait, [where: string, elsewhere: string]> = {
   image: ['on AMI', 'on other AMIs'],

@@ -1,6 +1,6 @@
 import { paginateQuery } from '@aws-sdk/lib-dynamodb';
 import { collect } from '../aws/pages.js';
-import { type AlertSubject, isGap } from '../model/alert.js';
+import { type AlertSubject, isAboutGap } from '../model/alert.js';
 import type { NotificationLogEntry } from '../model/incident.js';
 import { type AlertableItem, type FindingItem, findingKey, type GapItem, gapKey } from './findings.js';
 import { DUE, INDEXES, type Key, RISKS_DUE } from './layout.js';
@@ -13,7 +13,7 @@ export interface DueKey extends Key {
 }
 
 export const keyOfSubject = (subject: AlertSubject): Key =>
-  isGap(subject) ? gapKey(subject.id) : findingKey(subject.id);
+  isAboutGap(subject) ? gapKey(subject.id) : findingKey(subject.id);
 
 /** What audit has changed since notify last looked, newest first. The index lags, so read each item again. */
 export const listDue = async (table: Table): Promise<DueKey[]> =>

@@ -1,4 +1,4 @@
-import { ALERT_VERSION, type Alert, type AlertSubject, isGap, type Link } from '../../model/alert.js';
+import { ALERT_VERSION, type Alert, type AlertSubject, isAboutGap, type Link } from '../../model/alert.js';
 import type { CoverageGap } from '../../model/coverage.js';
 import type { Finding, SetApartBy } from '../../model/finding.js';
 import type { Incident } from '../../model/incident.js';
@@ -115,7 +115,7 @@ function notesOf(decision: Decision, subjects: Subjects, incident: Incident): st
         : 'The machines are gone or out of service, and no replacement has joined.'),
   ];
   const ongoing = [
-    (subjects.length > 1 || type === 'added') && !recovery && !isGap(first) && commonCauseOf(subjects),
+    (subjects.length > 1 || type === 'added') && !recovery && !isAboutGap(first) && commonCauseOf(subjects),
     ...(recovery ? [] : traitNotesOf(subjects)),
     type !== 'opened' &&
       incident.members.length > 1 &&
@@ -134,8 +134,8 @@ function notesOf(decision: Decision, subjects: Subjects, incident: Incident): st
 /** Ready to paste. The silence covers the findings that the message names, as narrowly as one command can. */
 function commandsOf({ type, recovery }: Decision, subjects: Subjects): string[] {
   const [first] = subjects;
-  const show = isGap(first) ? 'rollcall coverage' : sh`rollcall show ${first.id}`;
-  if (type === 'resolved' || recovery) return isGap(first) ? [] : [show];
+  const show = isAboutGap(first) ? 'rollcall coverage' : sh`rollcall show ${first.id}`;
+  if (type === 'resolved' || recovery) return isAboutGap(first) ? [] : [show];
   const rule = shared(subjects, firmRuleOf);
   const options = Object.entries({
     account: shared(subjects, (subject) => subject.account),
