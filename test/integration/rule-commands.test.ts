@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { RULES } from '../../shared/rules/registry.js';
 import { aCluster, aNode, INSTANCE_ID } from '../support/builders.js';
 import { base64 } from '../support/certificates.js';
-import { FIRING_EXAMPLES } from '../support/firing-examples.js';
+import { FIRING_EXAMPLES } from '../support/firing-examples/index.js';
 import { scriptsOf } from '../support/fix-safety.js';
 import { NODE_ROLE } from '../support/identity.js';
 import { nextStepIn, UNEXPLAINED } from '../support/unexplained.js';

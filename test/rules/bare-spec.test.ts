@@ -13,7 +13,7 @@ import { scopesOf } from '../../shared/replay/fleet-file.js';
 import { replayWorld } from '../../shared/replay/world.js';
 import { RULES } from '../../shared/rules/registry.js';
 import { aCluster, anInstance, aSuspect, INSTANCE_ID } from '../support/builders.js';
-import { FIRING_EXAMPLES } from '../support/firing-examples.js';
+import { FIRING_EXAMPLES } from '../support/firing-examples/index.js';
 import { RULE_TABLES } from '../support/rule-tables.js';
 import { factsOf } from '../support/user-data.js';
 import { verdictOf } from '../support/verdict.js';

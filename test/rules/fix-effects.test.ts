@@ -1,4 +1,5 @@
 // What pasted commands do, beyond where they land: they keep what is there, and open no more than is needed.
+
 import { describe, expect, it } from 'vitest';
 import { RULES } from '../../shared/rules/registry.js';
 import {
@@ -11,6 +12,7 @@ import {
   INSTANCE_ID,
   minutesAgo,
 } from '../support/builders.js';
+import { AUTO_MODE, stuck } from '../support/firing-examples/parts.js';
 import { commandsOf } from '../support/fix-safety.js';
 import {
   aDeniedCall,
@@ -36,9 +38,6 @@ const fixFor = (id, evidence, suspect) =>
   ).fix;
 const flagIn = (fix, flag) =>
   commandsOf(fix).flatMap((words) => (words.includes(flag) ? words[words.indexOf(flag) + 1] : []));
-const AUTO_MODE = { group: { name: 'general-purpose', type: 'auto-mode' } };
-const stuck = (fault, more = {}) =>
-  aSuspect({ kind: 'cannot-launch', instance: undefined, faults: [{ at: minutesAgo(5), ...fault }], ...more });
 
 describe('replacing an instance', () => {
   const impaired = healthyEvidence({ statusChecks: { impaired: [{ check: 'system' }], events: [] } });

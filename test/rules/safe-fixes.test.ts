@@ -3,7 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { RULES } from '../../shared/rules/registry.js';
 import { fixOf } from '../../shared/text/fix.js';
 import { ACCOUNT, aCluster, anInstance, aSuspect, INSTANCE_ID } from '../support/builders.js';
-import { AUTO_MODE, FIRING_EXAMPLES } from '../support/firing-examples.js';
+import { FIRING_EXAMPLES } from '../support/firing-examples/index.js';
+import { AUTO_MODE } from '../support/firing-examples/parts.js';
 import { commandsOf, hazardsOf } from '../support/fix-safety.js';
 
 const CONTEXT = `--context ${aCluster().eks.arn}`;
