@@ -1,5 +1,4 @@
 // Commands are registered from this file at start-up, so whatever needs the SDK is imported late.
-
 import { type Command, Option } from 'commander';
 import type { ApiClient } from '../../shared/api/client.js';
 import type { AwsSession } from '../../shared/aws/session.js';

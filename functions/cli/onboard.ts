@@ -8,7 +8,7 @@ import type { ScanCoverage } from '../../shared/model/report.js';
 import { noticesOf } from '../../shared/onboarding/notices.js';
 import {
   type AccessRow,
-  type ClusterRow,
+  type ClusterAccessRow,
   isInScope,
   type OnboardingAssets,
   planOnboarding,
@@ -125,7 +125,7 @@ async function readCoverage(options: OnboardOptions): Promise<AccessRow[]> {
 
 /** A cluster whose manifest is confined stays so. */
 function assetsOf(podNamespaces: readonly string[], confined = false): OnboardingAssets {
-  const manifestOf = ({ flavour = 'eks', confinedTo }: ClusterRow) =>
+  const manifestOf = ({ flavour = 'eks', confinedTo }: ClusterAccessRow) =>
     rbacManifest({
       podNamespaces: [...podNamespaces, ...(confinedTo ?? [])],
       confined: confined || confinedTo !== undefined,

@@ -1,5 +1,4 @@
 // Text that a machine wrote can repeat anything in its user data. Every collector of such text passes it through here.
-
 import { MAX_CALL_ERROR_CHARS } from '../aws/trail-record.js';
 import { MAX_EVENT_CHARS } from '../kubernetes/events.js';
 import { isGone } from '../model/fleet.js';

@@ -21,9 +21,9 @@ export interface AccessRow {
   borrowed?: boolean;
 }
 
-export type ClusterRow = AccessRow & { cluster: string };
+export type ClusterAccessRow = AccessRow & { cluster: string };
 
-export interface EksStep extends ClusterRow {
+export interface EksStep extends ClusterAccessRow {
   access: AccessDetails;
   principal: Principal;
   /** False when the cluster knows the principal already, and only its permissions are missing. */
@@ -67,13 +67,13 @@ export interface OnboardingPlan {
   eks: EksStep[];
   relays: RelayStep[];
   rules: RuleStep[];
-  selfRun: ClusterRow[];
+  selfRun: ClusterAccessRow[];
 }
 
 /** What the renderers cannot make themselves. */
 export interface OnboardingAssets {
   /** A self-run cluster's has a service account. */
-  manifestOf(row: ClusterRow): string;
+  manifestOf(row: ClusterAccessRow): string;
   serviceAccount: { namespace: string; tokenSecret: string };
   /** The text of templates/relay.yaml. It is printed whole, so that what is printed needs no file of this machine. */
   relayTemplate: string;
@@ -109,11 +109,11 @@ function roleParameters({ access, principal }: EksStep, chosen: RelayRoleSetting
 }
 
 /** A public-only cluster that answers may be doing so through the relay and the VPC's NAT gateway, and must stay on it. */
-const relayedPart = ({ access, reason }: ClusterRow): { vpcId?: string; endpoint?: string } | undefined =>
+const relayedPart = ({ access, reason }: ClusterAccessRow): { vpcId?: string; endpoint?: string } | undefined =>
   access?.relay ?? (reason === 'unreachable' ? undefined : access?.publicOnly);
 
 /** A relay has one list of hosts, so each deployment must name every cluster in the VPC that needs it. */
-function relaysFor(chosen: EksStep[], rows: ClusterRow[], { relayRole, upgrade }: Selection): RelayStep[] {
+function relaysFor(chosen: EksStep[], rows: ClusterAccessRow[], { relayRole, upgrade }: Selection): RelayStep[] {
   const steps = new Map<string, RelayStep>();
   for (const step of chosen) {
     const { account, region, needsWay, access } = step;
@@ -154,10 +154,10 @@ function rulesFor(chosen: EksStep[]): RuleStep[] {
 }
 
 /** Each distinct manifest of these clusters, with a name to print it under. */
-export function namedManifests(name: string, rows: ClusterRow[], { manifestOf }: OnboardingAssets) {
+export function namedManifests(name: string, rows: ClusterAccessRow[], { manifestOf }: OnboardingAssets) {
   const texts = new Map(rows.map((row) => [row, manifestOf(row)]));
   const names = new Map(unique([...texts.values()]).map((text, i) => [text, i === 0 ? name : `${name}_${i + 1}`]));
-  return { names, nameOf: (row: ClusterRow) => names.get(texts.get(row) ?? '') ?? name };
+  return { names, nameOf: (row: ClusterAccessRow) => names.get(texts.get(row) ?? '') ?? name };
 }
 
 export const isInScope = (row: AccessRow, { accounts = [row.account], region = row.region }: Selection): boolean =>
@@ -168,13 +168,13 @@ export function planOnboarding(coverage: AccessRow[], selection: Selection): Onb
   const wantedIn = ({ account }: AccessRow) =>
     selection.principalArn && principalArnIn(selection.principalArn, account);
   const rows = coverage
-    .filter((row): row is ClusterRow => row.cluster !== undefined && isInScope(row, selection))
+    .filter((row): row is ClusterAccessRow => row.cluster !== undefined && isInScope(row, selection))
     .sort((a, b) => clusterKey(a).localeCompare(clusterKey(b), 'en'));
   // Coverage says nothing of another principal's access, so every cluster is planned for it.
-  const isAnothers = (row: ClusterRow) =>
+  const isAnothers = (row: ClusterAccessRow) =>
     row.borrowed ||
     (row.access !== undefined && selection.principalArn !== undefined && wantedIn(row) !== row.access.principalArn);
-  const isWanted = (row: ClusterRow) =>
+  const isWanted = (row: ClusterAccessRow) =>
     upgrade ? row.status === 'full' : LACKS_ACCESS.includes(row.reason ?? '') || isAnothers(row);
   const chosen = rows.filter((row) => (clusters.length > 0 ? clusters.includes(row.cluster) : isWanted(row)));
   const eks = chosen.flatMap(({ access, ...row }): EksStep[] => {
@@ -208,5 +208,5 @@ const ACCESS_PROBLEMS: Record<string, string> = {
   'no-credentials': 'has no usable kubeconfig',
 };
 
-export const clusterLabel = ({ cluster, region, status, reason = '', borrowed }: ClusterRow): string =>
+export const clusterLabel = ({ cluster, region, status, reason = '', borrowed }: ClusterAccessRow): string =>
   `${cluster} in ${region} ${ACCESS_PROBLEMS[reason] ?? (borrowed ? 'was read through your own context' : `has coverage ${status}`)}.`;

@@ -13,7 +13,7 @@ import {
 } from './access-commands.js';
 import { configMapComments, endpointComments, noticeComments } from './notices.js';
 import {
-  type ClusterRow,
+  type ClusterAccessRow,
   clusterLabel,
   comment,
   type EksStep,
@@ -181,7 +181,7 @@ function accountBlock(first: EksStep, plan: OnboardingPlan, manifestOf: (step: E
   ].join('\n');
 }
 
-function selfRunBlock(row: ClusterRow, manifest: string, { serviceAccount }: OnboardingAssets): string {
+function selfRunBlock(row: ClusterAccessRow, manifest: string, { serviceAccount }: OnboardingAssets): string {
   const name = [row.account, row.region, row.cluster.replace(/[^\w.-]/g, '-')];
   const [file, secret] = [`rollcall-${name.join('-')}.kubeconfig`, [KUBERNETES_GROUP, ...name].join('/')];
   const inCluster = sh`kubectl --context "$context" --namespace ${serviceAccount.namespace}`;

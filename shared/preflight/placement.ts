@@ -1,5 +1,4 @@
 // The part of a node spec that depends on the subnet.
-
 import { listSubnetsById } from '../aws/vpc.js';
 import type { EvidenceSources } from '../evidence/collector.js';
 import { readSubnets } from '../evidence/vpc-lists.js';

@@ -1,5 +1,4 @@
 // What the specs of every kind of group are made of.
-
 import { readImage } from '../evidence/machine.js';
 import type { Scope } from '../model/fleet.js';
 import type { NodeSpec } from '../model/node-spec.js';

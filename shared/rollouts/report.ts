@@ -1,5 +1,4 @@
 // A week, or any other window, of launches, findings, pages and gaps.
-
 import type { LaunchHistory } from '../launches/history.js';
 import { mergeSums } from '../launches/tally.js';
 import { isAllClear } from '../model/alert.js';

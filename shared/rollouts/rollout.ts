@@ -1,5 +1,4 @@
 // What is known of one AMI's launches: the evidence that the gate judges.
-
 import { countIn } from '../launches/histogram.js';
 import { isWithin, type LaunchHistory } from '../launches/history.js';
 import type { LaunchRecord, LaunchTraits } from '../launches/record.js';

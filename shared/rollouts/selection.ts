@@ -1,3 +1,4 @@
+// The part of a launch history that a question is about.
 import type { LaunchHistory } from '../launches/history.js';
 import type { LaunchTraits } from '../launches/record.js';
 import { iso } from '../model/time.js';

@@ -2,9 +2,8 @@ import { App, Stack } from 'aws-cdk-lib';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { expect, it } from 'vitest';
-import { ClusterAccess, MemberRole, Relay, Rollcall } from '../../infra/index.js';
-import { CLUSTER_ACCESS_PROPS, FULL_SETTINGS, RELAY_PROPS } from '../config/full-settings.js';
 import { scratchFolder } from '../support/scratch.js';
+import { EVERY_CONSTRUCT } from './every-construct.js';
 import { buildFirst } from './synth.js';
 
 buildFirst();
@@ -16,13 +15,7 @@ function violationsOf(fill: (stack: Stack) => unknown) {
   return violations.map(({ ruleName, violatingResources }) => `${ruleName} at ${violatingResources[0].constructPath}`);
 }
 
-it.each([
-  ['Rollcall with no settings', (stack) => new Rollcall(stack, 'R')],
-  ['Rollcall with every setting', (stack) => new Rollcall(stack, 'R', FULL_SETTINGS)],
-  ['MemberRole', (stack) => new MemberRole(stack, 'M', { auditorAccountId: '111122223333' })],
-  ['Relay', (stack) => new Relay(stack, 'Relay', RELAY_PROPS)],
-  ['ClusterAccess', (stack) => new ClusterAccess(stack, 'A', CLUSTER_ACCESS_PROPS)],
-])('%s passes the AwsSolutions rules', (_, fill) => {
+it.each(EVERY_CONSTRUCT)('%s passes the AwsSolutions rules', (_, fill) => {
   expect(violationsOf(fill)).toEqual([]);
 });
 

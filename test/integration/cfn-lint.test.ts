@@ -2,8 +2,9 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { ClusterAccess, MemberRole, Relay, Rollcall } from '../../infra/index.js';
-import { CLUSTER_ACCESS_PROPS, FULL_SETTINGS, RELAY_PROPS } from '../config/full-settings.js';
+import { Rollcall } from '../../infra/index.js';
+import { FULL_SETTINGS } from '../config/full-settings.js';
+import { EVERY_CONSTRUCT } from '../infra/every-construct.js';
 import { buildFirst, statementsIn, synth } from '../infra/synth.js';
 import { scratchFolder } from '../support/scratch.js';
 import { peer } from './support/peers.js';
@@ -32,13 +33,7 @@ function findingsIn(template: string) {
     .map(({ Rule, Message, Location }) => `${Rule.Id} ${Message} at ${Location.Path?.join('.')}`);
 }
 
-it.each([
-  ['Rollcall with no settings', (stack) => new Rollcall(stack, 'R')],
-  ['Rollcall with every setting', (stack) => new Rollcall(stack, 'R', FULL_SETTINGS)],
-  ['MemberRole', (stack) => new MemberRole(stack, 'M', { auditorAccountId: '111122223333' })],
-  ['Relay', (stack) => new Relay(stack, 'Relay', RELAY_PROPS)],
-  ['ClusterAccess', (stack) => new ClusterAccess(stack, 'A', CLUSTER_ACCESS_PROPS)],
-])('%s passes cfn-lint', (_, fill) => {
+it.each(EVERY_CONSTRUCT)('%s passes cfn-lint', (_, fill) => {
   expect(findingsIn(JSON.stringify(synth(fill).template))).toEqual([]);
 });
 

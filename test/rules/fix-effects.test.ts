@@ -1,5 +1,4 @@
 // What pasted commands do, beyond where they land: they keep what is there, and open no more than is needed.
-
 import { describe, expect, it } from 'vitest';
 import { RULES } from '../../shared/rules/registry.js';
 import {

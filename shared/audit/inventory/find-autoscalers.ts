@@ -1,5 +1,4 @@
 // Where a cluster's autoscalers run, and whether one runs where a confined RBAC manifest hides it.
-
 import { listGroupEvents } from '../../kubernetes/autoscaler-events.js';
 import { listAutoscalers } from '../../kubernetes/autoscalers.js';
 import { type AllowedList, listInEach, listWhereAllowed } from '../../kubernetes/confinement.js';
