@@ -2,7 +2,7 @@ import { scopeKey } from '../model/fleet.js';
 import type { QueuedScopes, ScopeRecord } from '../model/schedule.js';
 import { HOUR_MS, MINUTE_MS } from '../model/time.js';
 
-export const BUSY_INTERVAL_MS = 5 * MINUTE_MS;
+const BUSY_INTERVAL_MS = 5 * MINUTE_MS;
 export const EMPTY_INTERVAL_MS = 30 * MINUTE_MS;
 /** A new account's role often arrives a little after the account does. */
 const BLIND_PATIENCE_MS = HOUR_MS;

@@ -5,7 +5,7 @@ import { excerpt, redactName } from '../text/masking/redact.js';
 const MAX_TERMS = 10;
 const MAX_CHARS = 256;
 
-export const SELECTOR_FIELDS = [
+const SELECTOR_FIELDS = [
   'subnetSelectorTerms',
   'securityGroupSelectorTerms',
   'amiSelectorTerms',

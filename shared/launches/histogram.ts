@@ -4,7 +4,7 @@ export type Histogram = Record<number, number>;
 const EXACT_UP_TO = 200;
 
 /** Whole seconds are exact up to 200. Longer times are rounded up, by less than 2.5%, so no limit passes by rounding. */
-export function bucketOf(seconds: number): number {
+function bucketOf(seconds: number): number {
   let step = 1;
   for (let limit = EXACT_UP_TO; seconds > limit; limit *= 10) step = limit / 40;
   return Math.ceil(seconds / step) * step;

@@ -10,7 +10,7 @@ import { asUnseen, type LaunchRecord } from './record.js';
 import { type LaunchTally, periodOf, talliesOf } from './tally.js';
 
 /** A scope's sweep is late when this long has passed since it was due. */
-export const SWEEP_LATE_MS = 10 * MINUTE_MS;
+const SWEEP_LATE_MS = 10 * MINUTE_MS;
 
 export interface StoredLaunches {
   scopes: readonly ScopeRecord[];

@@ -25,7 +25,7 @@ export interface LaunchTally extends LaunchTraits, LaunchSums {
   periodAt: number;
 }
 
-export const SUMMED = [...LAUNCH_OUTCOMES, ...LAPSES, 'wastedSeconds'] as const;
+const SUMMED = [...LAUNCH_OUTCOMES, ...LAPSES, 'wastedSeconds'] as const;
 
 export const launchedIn = (sums: LaunchSums): number => LAUNCH_OUTCOMES.reduce((all, one) => all + sums[one], 0);
 

@@ -23,7 +23,7 @@ export const isRiskType = (type: unknown): boolean => RISK_TYPES.some((each) => 
 const time = z.iso.datetime();
 
 /** What an alert is about: a finding or a coverage gap, with the fields that routes, silences and messages need. */
-export const subjectSchema = z.object({
+const subjectSchema = z.object({
   id: z.string(),
   kind: z.enum(ALERT_KINDS),
   severity: z.enum(SEVERITIES),
@@ -74,7 +74,7 @@ const riskSubjectSchema = subjectSchema
   });
 
 /** The cause, evidence and fix of a message's first finding. */
-export const detailSchema = z.object({
+const detailSchema = z.object({
   criticalBecause: z.string().optional(),
   cause: causeSchema.pick({ rule: true, confidence: true, summary: true }).optional(),
   /** For a cause that is not known, what was checked; for a coverage gap, what happened. */

@@ -3,7 +3,7 @@ import { clusterAccessSchema } from './cluster-access.js';
 
 /** Best first. */
 export const COVERAGE_STATUSES = ['full', 'aws-only', 'blind'] as const;
-export const COVERAGE_REASONS = [
+const COVERAGE_REASONS = [
   'unauthorized',
   'forbidden',
   'unreachable',
@@ -66,7 +66,7 @@ export const mayHold = (
   (!cluster || !row.cluster || row.cluster === cluster);
 
 /** Coverage that has been blind, or worse than it once was, for three sweeps running. It alerts as a finding does. */
-export const coverageGapSchema = z.object({
+const coverageGapSchema = z.object({
   id: z.string(),
   status: z.enum(['open', 'resolved']),
   partition: z.string(),

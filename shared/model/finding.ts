@@ -17,7 +17,7 @@ export const CONFIDENCES = ['confirmed', 'likely', 'possible'] as const;
 /** In boot order. */
 export const STAGES = ['launch', 'credentials', 'user-data', 'aws-calls', 'api-path', 'authenticate', 'ready'] as const;
 /** Which of a group's launches a cause stops: all, those in some subnets, or perhaps no other. */
-export const REACHES = ['group', 'subnet', 'machine'] as const;
+const REACHES = ['group', 'subnet', 'machine'] as const;
 export const RESOLUTIONS = ['joined', 'recovered', 'cluster-deleted', 'terminated', 'not-audited'] as const;
 
 export type Kind = (typeof KINDS)[number];
@@ -67,7 +67,7 @@ export const impactSchema = z.object({
 });
 
 /** What an instance was launched with. Kept, since EC2 forgets it. */
-export const launchSettingsSchema = z.object({
+const launchSettingsSchema = z.object({
   ami: z.string().optional(),
   type: z.string().optional(),
   launchTemplate: z.string().optional(),
@@ -77,7 +77,7 @@ export const launchSettingsSchema = z.object({
   profile: z.string().optional(),
 });
 
-export const findingInstanceSchema = launchSettingsSchema.extend({
+const findingInstanceSchema = launchSettingsSchema.extend({
   id: z.string(),
   /** EC2's state, or `gone` once EC2 no longer knows the instance. */
   state: z.string(),
@@ -88,7 +88,7 @@ export const findingInstanceSchema = launchSettingsSchema.extend({
   publicIp: z.string().optional(),
 });
 
-export const timelineEntrySchema = z.object({
+const timelineEntrySchema = z.object({
   at: time,
   source: z.enum(['ec2', 'cloudtrail', 'audit-log', 'authenticator-log', 'kubernetes', 'autoscaling']),
   text: z.string(),
@@ -102,13 +102,13 @@ export const uncheckedSchema = z.object({
   rules: z.array(z.string()),
 });
 
-export const stageResultSchema = z.object({
+const stageResultSchema = z.object({
   stage: z.enum(STAGES),
   status: z.enum(['passed', 'failed', 'unknown', 'not-reached']),
   detail: z.string().optional(),
 });
 
-export const changesSchema = z.object({
+const changesSchema = z.object({
   /** The group's last instance that joined, which `differences` compare with. */
   baseline: z.object({ instance: z.string(), launchedAt: time }).optional(),
   differences: z.array(z.object({ setting: z.string(), before: z.string(), after: z.string() })),
@@ -132,7 +132,7 @@ export const setApartBySchema = z.object({
 });
 
 /** What is known of a failure that has no firm cause, and where to look next. */
-export const nextStepSchema = z.object({
+const nextStepSchema = z.object({
   /** The machine that it is about. */
   instance: z.string().optional(),
   /** The last stage that the boot is known to have passed. */
@@ -150,7 +150,7 @@ export const nextStepSchema = z.object({
 /** Preflight said beforehand that the group's next node would fail. */
 export const predictionSchema = z.object({ risk: z.string(), rule: z.string(), since: time });
 
-export const historyEntrySchema = z.object({
+const historyEntrySchema = z.object({
   at: time,
   event: z.enum(['opened', 'reopened', 'cause', 'severity', 'resolved']),
   text: z.string(),

@@ -9,7 +9,7 @@ export const FORECAST_VERDICTS = ['will-fail', 'unknown', 'at-risk', 'clear'] as
 const texts = z.array(z.string());
 
 /** Whether one group's next machine would join. */
-export const groupForecastSchema = z.object({
+const groupForecastSchema = z.object({
   account: z.string(),
   accountName: z.string().optional(),
   region: z.string(),

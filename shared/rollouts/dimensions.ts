@@ -52,7 +52,7 @@ export const traitNamesOf = (by: readonly Dimension[]): TraitName[] => [
   ),
 ];
 
-export const familyOf = (type: string): string => type.split('.')[0] ?? type;
+const familyOf = (type: string): string => type.split('.')[0] ?? type;
 
 function traitOf(launches: Launches, name: TraitName): string | undefined {
   if (name === 'family') return familyOf(launches.type);

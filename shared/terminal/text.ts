@@ -22,7 +22,7 @@ export function wrap(text: string, width: number): string[] {
 }
 
 /** The room beside a label. */
-export const roomOf = ({ width }: Style): number => width - INDENT - LABEL_WIDTH;
+const roomOf = ({ width }: Style): number => width - INDENT - LABEL_WIDTH;
 
 /** A label in the margin, and lines beside it. Nothing when there are no lines. */
 export const field = (label: string, lines: readonly string[], { colors }: Style): string[] =>

@@ -15,7 +15,7 @@ import { startStandIn } from './stand-in.js';
 
 const { memoryMb, timeoutSeconds } = SHAPES.audit;
 /** Lambda gives a whole core at 1,769 MB. */
-export const CORE_SHARE = memoryMb / 1769;
+const CORE_SHARE = memoryMb / 1769;
 /** The heap that Lambda's Node runtime allows itself. */
 export const HEAP_FLAGS = [
   `--max-old-space-size=${Math.round(memoryMb * 0.9)}`,

@@ -66,7 +66,7 @@ const sortOf = (sweep) =>
   sweep.job.otherRegions ? 'batch' : countOf(sweep, 'eks:DescribeCluster') > 0 ? 'describing' : 'quiet';
 
 /** One steady hour of the reference fleet, counted; and the round of preflight that comes every six hours. */
-export async function countHour(fleet = referenceFleet()) {
+async function countHour(fleet = referenceFleet()) {
   const stepped = await startStepped(fleet, { auditOf: inEnvironments });
   await stepped.run(10);
   const first = stepped.invocations.splice(0).filter((one) => one.name === 'preflight' && isPreflightRun(one));
@@ -173,7 +173,7 @@ function byKey(parts, keysOf, priceOf) {
   return listed(Object.fromEntries(amounts.filter(([, amount]) => amount >= 0.005).sort(([, a], [, b]) => b - a)));
 }
 
-export function priceHour(hour, times) {
+function priceHour(hour, times) {
   const parts = partsOf(hour, times, WAITING.harsher, REFERENCE);
   const timed = (sort) => {
     const { wallMs, cpuMs, requests } = times[sort];

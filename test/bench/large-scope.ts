@@ -38,7 +38,7 @@ function breakCluster(workers, healthy) {
 
 const gistOf = (cluster, kind, instances) => `${cluster} ${kind} ${instances.map(({ id }) => id).sort()}`;
 
-export function aLargeScope(clusters, instances = INSTANCES) {
+function aLargeScope(clusters, instances = INSTANCES) {
   const region = new FleetBuilder(Date.now()).account().region();
   const [size, every] = [instances / clusters, Math.ceil(clusters / FAILING_CLUSTERS)];
   const expected = Array.from({ length: clusters }, (_, i) =>
@@ -60,7 +60,7 @@ const bytesOf = (item) =>
     0,
   );
 
-export async function sweepLargeScope(clusters, options = {}) {
+async function sweepLargeScope(clusters, options = {}) {
   const lifetime = aLifetime();
   const { region, expected } = aLargeScope(clusters);
   const { table, sweep } = await startAuditProcess(lifetime, region, {

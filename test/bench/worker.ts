@@ -8,7 +8,7 @@ import { startAuditProcess } from './audit-process.js';
 import { addCluster } from './reference-fleet.js';
 
 /** Sweeps a healthy scope whose clusters have these sizes, several times over. Returns what each sweep cost. */
-export async function sweepOverHttp({ sizes, sweeps, delayMs = 0, otherScopes = 0, afreshLast = false }) {
+async function sweepOverHttp({ sizes, sweeps, delayMs = 0, otherScopes = 0, afreshLast = false }) {
   const lifetime = aLifetime();
   const region = new FleetBuilder(Date.now()).account().region();
   const groups = sizes.map((nodes, i) => addCluster(region, i, nodes));

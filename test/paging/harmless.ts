@@ -2,7 +2,7 @@
 import { DAY_MS, iso, MINUTE_MS, SECOND_MS } from '../../shared/model/time.js';
 import { removeWhere } from '../../shared/replay/builder/parts.js';
 
-export const NO_SPOT =
+const NO_SPOT =
   'Could not launch Spot Instances. InsufficientInstanceCapacity - There is no Spot capacity available that matches your request. Launching EC2 instance failed.';
 
 export const after = ({ fleet }, minutes: number, step: () => void) => fleet.after(minutes * MINUTE_MS, step);

@@ -4,7 +4,7 @@ import { withoutNetwork } from './identity.js';
 import { aDaemonSet, aPod, podEvidence } from './pods.js';
 import { causeOf } from './verdict.js';
 
-export const CNI_USER = 'system:serviceaccount:kube-system:aws-node';
+const CNI_USER = 'system:serviceaccount:kube-system:aws-node';
 export const KARPENTER_USER = 'system:serviceaccount:kube-system:karpenter';
 export const BY_WEBHOOK = { code: 400, message: 'admission webhook "labels.example.com" denied the request: no team' };
 

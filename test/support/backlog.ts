@@ -3,7 +3,7 @@ import { iso, MINUTE_MS } from '../../shared/model/time.js';
 import { saveFinding } from '../../shared/store/findings.js';
 import { aCause, aFinding, NOW } from './builders.js';
 
-export const findingId = (n: number) => `f-${n.toString(16).padStart(12, '0')}`;
+const findingId = (n: number) => `f-${n.toString(16).padStart(12, '0')}`;
 
 /** With `together` they have one cause, and are one event. Without, each has no cause and is an incident of its own. */
 export const nthFinding = (n: number, together: boolean, changes = {}) =>

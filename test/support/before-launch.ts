@@ -5,7 +5,7 @@ import { aRole, aVpcCni } from './identity.js';
 import { factsOf, nodeConfig } from './user-data.js';
 import { causeOf } from './verdict.js';
 
-export const AL2023 = 'amazon-eks-node-al2023-x86_64-standard-1.33-v20260801';
+const AL2023 = 'amazon-eks-node-al2023-x86_64-standard-1.33-v20260801';
 export const WINDOWS = 'Windows_Server-2022-English-Core-EKS_Optimized-1.33-2026.08.12';
 export const CNI_IMAGE = {
   name: '602401143452.dkr.ecr.eu-west-1.amazonaws.com/amazon-k8s-cni',

@@ -79,7 +79,7 @@ export const anEvent = (reason, message, overrides = {}) => ({
   ...overrides,
 });
 
-export const KUBE_PROXY = aDaemonSet({ name: 'kube-proxy', role: 'kube-proxy' });
+const KUBE_PROXY = aDaemonSet({ name: 'kube-proxy', role: 'kube-proxy' });
 
 export const podEvidence = ({ pods = [], ...overrides } = {}) =>
   healthyEvidence({

@@ -47,7 +47,7 @@ const toWire = (item) =>
   withBinaries(marshall(item, { removeUndefinedValues: true }), (bytes) => Buffer.from(bytes).toString('base64'));
 const fromWire = (item) => item && unmarshall(withBinaries(item, (text) => Buffer.from(text, 'base64')));
 
-export function actionOf(command: object): string {
+function actionOf(command: object): string {
   const action = ACTIONS[command.constructor.name];
   if (!action) throw new Error(`The quick table does not know ${command.constructor.name}.`);
   return action;

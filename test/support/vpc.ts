@@ -28,7 +28,7 @@ export const subnets = (workers = {}) => [
 
 export const aRoute = (target, destination = '0.0.0.0/0', blackhole = false) => ({ destination, target, blackhole });
 
-export const aRouteTable = (id, subnetIds, routes) => ({
+const aRouteTable = (id, subnetIds, routes) => ({
   id,
   main: subnetIds.length === 0,
   subnetIds,

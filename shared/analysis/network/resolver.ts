@@ -3,7 +3,7 @@ import { isPublicAddress, spanOf } from './addresses.js';
 
 const AMAZON_RESOLVERS = ['amazonprovideddns', '169.254.169.253', 'fd00:ec2::253'];
 
-export function isAmazonResolver(server: string, { vpcCidr = '' }: VpcDns): boolean {
+function isAmazonResolver(server: string, { vpcCidr = '' }: VpcDns): boolean {
   const base = spanOf(vpcCidr)?.from;
   return AMAZON_RESOLVERS.includes(server.toLowerCase()) || (base !== undefined && spanOf(server)?.from === base + 2n);
 }

@@ -41,7 +41,7 @@ export function optionsOf(words: readonly string[]): Map<string, string[]> {
   return options;
 }
 
-export function nameOverrideOf(name: string | undefined): Bootstrap['nameOverride'] {
+function nameOverrideOf(name: string | undefined): Bootstrap['nameOverride'] {
   if (!name) return undefined;
   if (name === HOST_NAME) return { from: 'host-name' };
   if (name === INSTANCE_ID) return { from: 'instance-id' };

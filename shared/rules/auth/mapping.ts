@@ -8,7 +8,7 @@ import { machineLabel } from '../../model/suspect.js';
 import { isSilent } from '../node/states.js';
 
 export const DNS_NAME_USER = 'system:node:{{EC2PrivateDNSName}}';
-export const SESSION_USER = 'system:node:{{SessionName}}';
+const SESSION_USER = 'system:node:{{SessionName}}';
 export const WINDOWS_GROUP = 'eks:kube-proxy-windows';
 
 /** A kubelet that still posts its status is authenticated, whatever the settings seem to say. */

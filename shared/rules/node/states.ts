@@ -8,7 +8,7 @@ export const isSilent = ({ node }: Suspect): boolean =>
   !node || (readyCondition(node)?.status ?? 'Unknown') === 'Unknown';
 
 /** The condition by which a running kubelet says that it has no pod network. */
-export function networkComplaint({ node }: Suspect): Condition | undefined {
+function networkComplaint({ node }: Suspect): Condition | undefined {
   const ready = node && readyCondition(node);
   // Without a message, a missing network is by far the commonest reason, and each rule has its own proof.
   const blamesNetwork = ready?.status === 'False' && /^$|network|cni/i.test(ready.message);
