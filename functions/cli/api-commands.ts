@@ -10,6 +10,7 @@ import {
   withFormatOptions,
 } from './arguments.js';
 import { withApiOptions } from './deployment.js';
+import { parseSeconds } from './rollouts/arguments.js';
 
 const withListOptions = (command: Command): Command => withApiOptions(withFormatOptions(command));
 
@@ -86,13 +87,23 @@ function addCoverage(program: Command): void {
   withListOptions(coverage)
     .addHelpText('after', examples('coverage', 'coverage --status aws-only --csv'))
     .action(async (options) => (await import('./api/coverage.js')).coverage(options));
+}
 
-  withApiOptions(program.command('sweep'))
+function addSweep(program: Command): void {
+  const sweep = program
+    .command('sweep')
     .description('Sweep an account now, for example after a fix')
     .argument('<account>', 'an account id')
     .argument('[cluster-region]', "one of the account's regions (default: all)")
-    .addHelpText('after', examples('sweep 111122223333 eu-west-1'))
-    .action(async (account, region, options) => (await import('./api/coverage.js')).sweep(account, region, options));
+    .option('--wait [length]', 'wait for the result, at most this long (default: 5m)', parseSeconds)
+    .option('--cluster <name>', 'with --wait, give the result for this cluster alone');
+  withApiOptions(withDocumentFormats(sweep, 'text'))
+    .addHelpText(
+      'after',
+      '\nWith --wait, exits with 0 if all is well, 1 for open findings, 3 if it did not see all or did not run.',
+    )
+    .addHelpText('after', examples('sweep 111122223333', 'sweep 111122223333 eu-west-1 --cluster shop --wait'))
+    .action(async (account, region, options) => (await import('./api/sweep.js')).sweep(account, region, options));
 }
 
 function addSilence(program: Command): void {
@@ -102,14 +113,19 @@ function addSilence(program: Command): void {
     .description('Silence alerts for one finding, or for all findings that match every option given')
     .argument('[finding-id]', 'a finding, a coverage gap or a risk', parseId)
     .option('--for <length>', 'how long: 30m, 4h, 2d (required)', parseMinutes)
-    .option('--reason <text>', 'why, for whoever is on call next (required)');
+    .option('--reason <text>', 'why, for whoever is on call next (required)')
+    .option('--dry-run', 'show what it would cover, and save nothing');
   withFindingOptions(silence)
     .option('--group <name>', 'in node groups or pools of this name')
     .option('--team <name>', "in this team's clusters");
   // Commander hands a parent's options to its subcommands too, where these would be silently ignored.
   const onlyForNew = [...silence.options];
   silence.hook('preSubcommand', (_, subcommand) => {
-    const given = onlyForNew.find((option) => silence.getOptionValue(option.attributeName()) !== undefined);
+    const given = onlyForNew.find(
+      (option) =>
+        silence.getOptionValue(option.attributeName()) !== undefined &&
+        !subcommand.options.some(({ long }) => long === option.long),
+    );
     if (given) throw new InputError(`\`rollcall silence ${subcommand.name()}\` takes no ${given.long}.`);
   });
   withListOptions(silence)
@@ -118,16 +134,30 @@ function addSilence(program: Command): void {
       examples(
         'silence f-0123456789ab --for 4h --reason "Replacing the node role"',
         `silence --cluster 'staging-*' --kind not-ready --for 2d --reason "Upgrade"`,
+        'silence --team web --dry-run',
         'silence list',
+        'silence extend s-0123456789ab --by 4h',
         'silence end s-0123456789ab',
       ),
     )
     .action(async (id, options) => (await load()).silence(id, options));
-  withListOptions(silence.command('list'))
-    .description('List the active silences')
-    .option('--all', 'also those that ended in the last 30 days')
-    .addHelpText('after', examples('silence list --all --json'))
-    .action(async (_, command) => (await load()).listSilences(command.optsWithGlobals()));
+  for (const [parent, name, line] of [
+    [silence, 'list', 'silence list'],
+    [program, 'silences', 'silences'],
+  ] as const) {
+    withListOptions(parent.command(name))
+      .description('List the active silences, and what each covers')
+      .option('--all', 'also those that ended in the last 30 days')
+      .addHelpText('after', examples(`${line} --all --json`))
+      .action(async (_, command) => (await load()).listSilences(command.optsWithGlobals()));
+  }
+  withListOptions(silence.command('extend'))
+    .description('Make an active silence last longer')
+    .argument('<silence-id>', 'from `rollcall silence list`', parseId)
+    .option('--by <length>', 'add this to its end: 30m, 4h, 2d', parseMinutes)
+    .option('--for <length>', 'or end it this long from now', parseMinutes)
+    .addHelpText('after', examples('silence extend s-0123456789ab --by 4h'))
+    .action(async (id, _, command) => (await load()).extendSilence(id, command.optsWithGlobals()));
   withListOptions(silence.command('end'))
     .description('End a silence now')
     .argument('<silence-id>', 'from `rollcall silence list`', parseId)
@@ -160,5 +190,5 @@ function addUi(program: Command): void {
 }
 
 export function addApiCommands(program: Command): void {
-  for (const add of [addFindings, addRisks, addCoverage, addSilence, addRules, addUi]) add(program);
+  for (const add of [addFindings, addRisks, addCoverage, addSweep, addSilence, addRules, addUi]) add(program);
 }

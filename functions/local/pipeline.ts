@@ -37,6 +37,8 @@ export interface Pipeline {
   riskMessages: TopicMessage[];
   /** One minute: dispatch, the audits and notify, then a sleep until the next. If a handler failed, it then throws. */
   tick(): Promise<void>;
+  /** The same without the sleep. */
+  runHandlers(): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -74,8 +76,7 @@ export function pipelineOf({ home, settings }: Deployment, world: World, table: 
   const audit = createAudit(ports);
   const notify = createNotify({ ...ports, ...topics });
 
-  async function tick(): Promise<void> {
-    const nextAt = tickOf(clock.now()) + MINUTE_MS;
+  async function runHandlers(): Promise<void> {
     const failures: unknown[] = [];
     const note = (error: unknown) => failures.push(error);
     await dispatch({}, contextOf('dispatch', clock)).catch(note);
@@ -85,9 +86,13 @@ export function pipelineOf({ home, settings }: Deployment, world: World, table: 
       );
     }
     await notify({}, contextOf('notify', clock)).catch(note);
-    await clock.sleep(Math.max(0, nextAt - clock.now()));
     if (failures.length > 0) throw failures[0];
   }
 
-  return { table, clock, settings, home, messages, riskMessages, tick };
+  function tick(): Promise<void> {
+    const nextAt = tickOf(clock.now()) + MINUTE_MS;
+    return runHandlers().finally(() => clock.sleep(Math.max(0, nextAt - clock.now())));
+  }
+
+  return { table, clock, settings, home, messages, riskMessages, tick, runHandlers };
 }

@@ -66,3 +66,10 @@ export function notJson({ method, path }: Asked, { body }: ApiResponse): Error {
   const what = `${method} ${path} did not answer in JSON${said && ` (${said})`}`;
   return new CallError(API_CALL, 'error', `${what}, so this may be a proxy or a sign-in page. ${CHECK_THE_WAY}`);
 }
+
+/** Null when the gateway has no such route, as that of an earlier version has not. */
+export const unlessRouteMissing = <T>(answer: Promise<T>): Promise<T | null> =>
+  answer.catch((error: unknown) => {
+    if (error instanceof CallError && error.code === '404') return null;
+    throw error;
+  });

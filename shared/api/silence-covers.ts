@@ -29,6 +29,7 @@ import {
 } from './limits.js';
 import { type ListPage, pageOf } from './paging.js';
 import type { CoversQuery } from './requests.js';
+import { checkNamedId } from './silences.js';
 import { readUpToBound } from './summary.js';
 
 const READS_AT_ONCE = 16;
@@ -175,8 +176,11 @@ async function readCoverFinder(table: Table, all: readonly Matchers[], listed: n
 }
 
 /** What a silence with these matchers covers, whether or not there is one. */
-export const previewSilence = async (table: Table, matchers: Matchers): Promise<SilenceCover> =>
-  (await readCoverFinder(table, [matchers], MAX_LISTED_IN_PREVIEW))(matchers);
+export async function previewSilence(table: Table, matchers: Matchers): Promise<SilenceCover> {
+  const cover = (await readCoverFinder(table, [matchers], MAX_LISTED_IN_PREVIEW))(matchers);
+  if (cover.findings.count + cover.gaps.count + cover.risks.count === 0) await checkNamedId(table, matchers);
+  return cover;
+}
 
 /** What each active silence covers. */
 export async function pageCovers(table: Table, paging: CoversQuery): Promise<ListPage<CoverRow>> {

@@ -61,7 +61,7 @@ function endOf({ durationMinutes = 0, expiresAt }: SilenceEnd, now: number, crea
 }
 
 /** A mistyped id would silence nothing while its author believes otherwise. */
-async function checkNamedId(table: Table, matchers: Matchers): Promise<void> {
+export async function checkNamedId(table: Table, matchers: Matchers): Promise<void> {
   const id = onlyIdOf(matchers);
   if (!id) return;
   const isRisk = id.startsWith('r-');

@@ -13,6 +13,9 @@ export type FailureKind =
   | 'outdated'
   | 'error';
 
+/** The failures that may be gone at the next try. */
+export const TRANSIENT: readonly FailureKind[] = ['throttled', 'unreachable', 'error'];
+
 export const OUT_OF_TIME = 'The sweep ran out of time.';
 
 /** A call that gave no answer. `call` is `service:Operation` or `kubernetes:resource`; the message is redacted. */

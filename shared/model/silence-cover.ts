@@ -33,6 +33,8 @@ export type SilenceCover = z.infer<typeof silenceCoverSchema>;
 export type CoveredPlace = z.infer<typeof placeSchema>;
 export type CoveredAlert = z.infer<typeof coveredSchema>;
 
+export const DEPLOY_FOR_COVERS = 'To see what silences cover, deploy this version of Rollcall.';
+
 /** "2 open findings and 1 risk", or "nothing now". */
 export function coveredNowText({ findings, gaps, risks, notRead }: SilenceCover): string {
   const parts = [
@@ -49,10 +51,10 @@ const WHOLE_CLUSTER: readonly string[] = ['account', 'region', 'cluster'];
 /** The one finding, gap or risk that the matchers name. */
 export const onlyIdOf = ({ finding }: Matchers): string | undefined => (finding?.includes('*') ? undefined : finding);
 
-/** A sentence on the alerts that are yet to come. */
+/** A sentence on the alerts that are yet to come, without its full stop. */
 export function coveredLaterText({ clusters, notRead }: SilenceCover, matchers: Matchers): string {
-  if (onlyIdOf(matchers)) return 'Nothing else is held, now or later.';
-  if (clusters.count === 0) return `No ${notRead.length > 0 ? 'cluster that could be read' : 'known cluster'} matches.`;
+  if (onlyIdOf(matchers)) return 'Nothing else is held, now or later';
+  if (clusters.count === 0) return `No ${notRead.length > 0 ? 'cluster that could be read' : 'known cluster'} matches`;
   const isWhole = Object.entries(matchers).every(([name, value]) => !value || WHOLE_CLUSTER.includes(name));
-  return `${isWhole ? 'Every future alert is' : 'Future alerts that match are'} held in ${count(clusters.count, 'cluster')}.`;
+  return `${isWhole ? 'Every future alert is' : 'Future alerts that match are'} held in ${count(clusters.count, 'cluster')}`;
 }

@@ -33,6 +33,8 @@ export type SweepStatus = z.infer<typeof sweepStatusSchema>;
 
 export const isAwaited = ({ state }: SweepStatus): boolean => state === 'waiting' || state === 'overdue';
 
+export const OVERDUE_ADVICE = 'The request still stands. To find out why it waits, run rollcall doctor.';
+
 /** "Swept 2 s ago". */
 export const sweptText = (sweptAt: string, now: string): string =>
   `Swept ${duration(Date.parse(now) - Date.parse(sweptAt))} ago`;

@@ -68,7 +68,7 @@ it('sweeps a fleet file, and sweeps it again on request', async () => {
   const before = await lastSweep();
   await page.locator('.row').first().click();
   await page.getByRole('button', { name: 'Sweep now' }).click();
-  await page.getByText('Sweep requested.').waitFor();
+  await page.getByText(/^Swept \d s ago, still failing\.$/).waitFor();
   expect(await lastSweep()).toBeGreaterThan(before);
 });
 

@@ -45,7 +45,7 @@ describe.each(PAGES)('%s', (page) => {
       const [command] = line.split(' ');
       const { out } = await rollcall(`${command} --help`);
       expect(out, line).toContain(`Usage: rollcall ${command}`);
-      const subcommand = /^silence (list|end)/.exec(line);
+      const subcommand = /^silence (list|extend|end)/.exec(line);
       const help = subcommand ? (await rollcall(`${subcommand[0]} --help`)).out : out;
       for (const option of matchesIn(line, / (--[a-z0-9-]+)/g)) expect(help, line).toContain(`  ${option} `);
     }

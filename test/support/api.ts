@@ -122,4 +122,20 @@ export async function startApi() {
   };
 }
 
+/** The API's real handler on a table that a pipeline writes. */
+export function apiOn(table) {
+  const gateway = localGateway(createHandler({ table, logger: new Logger({ logLevel: 'SILENT' }) }), CALLER);
+  return apiClient(async (request) => {
+    const response = await gateway(request);
+    expectDocumented(request, response);
+    return response;
+  });
+}
+
+/** The gateway of a deployment from before these routes. */
+export const withoutRoutes = (send, paths: RegExp) => async (request) =>
+  paths.test(`${request.method} ${request.path}`)
+    ? { status: 404, contentType: 'application/json', body: '{"message":"Not Found"}' }
+    : send(request);
+
 export type TestApi = Awaited<ReturnType<typeof startApi>>;

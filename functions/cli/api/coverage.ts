@@ -1,8 +1,8 @@
-import { COVERAGE_STATES, type CoverageRow, type SweepAnswer } from '../../../shared/api/answers.js';
+import { COVERAGE_STATES, type CoverageRow } from '../../../shared/api/answers.js';
 import { byLevel, levelOf, readCoverage } from '../../../shared/api/gaps.js';
 import { field, fixField, prose } from '../../../shared/terminal/text.js';
 import { groupBy } from '../../../shared/text/group-by.js';
-import { allPrintable, printable } from '../../../shared/text/printable.js';
+import { allPrintable } from '../../../shared/text/printable.js';
 import { listOf } from '../../../shared/text/words.js';
 import { type ApiOptions, connectApi } from '../deployment.js';
 import { terminalStyle } from '../terminal.js';
@@ -82,11 +82,4 @@ export async function coverage(options: CoverageOptions): Promise<void> {
   const empty = isFiltered ? 'No coverage rows match.' : 'No cluster has been found, or nothing is audited yet.';
   printList(rows, { ...LISTING, empty }, options);
   if (isTable(options)) printAdvice(rows);
-}
-
-export async function sweep(account: string, region: string | undefined, options: ApiOptions): Promise<void> {
-  const api = await connectApi(options);
-  const { requested } = await api.post<SweepAnswer>('/sweeps', { account, region });
-  const regions = listOf(requested.map((scope) => scope.region));
-  console.log(printable(`Requested a sweep of ${account} in ${regions}. It is queued within a minute.`));
 }

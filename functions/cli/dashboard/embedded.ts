@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { tickOf } from '../../../shared/dispatch/schedule.js';
 import type { ApiTransport } from '../../../shared/model/api-transport.js';
+import { MINUTE_MS, SECOND_MS } from '../../../shared/model/time.js';
 import type { Fleet } from '../../../shared/replay/fleet-file.js';
 import { SAMPLE_STORY_MS, unfoldingSample } from '../../../shared/replay/sample/sample-fleet.js';
 import { createHandler } from '../../api/handler.js';
@@ -10,13 +11,18 @@ import { localGateway } from './gateway.js';
 import type { Backend } from './server.js';
 
 /** The API's real handler on the pipeline's table. Time stands still, but for one tick when a sweep is asked for. */
-function backendOf({ table, clock, home, tick, stop }: Pipeline): Backend {
+function backendOf({ table, clock, home, runHandlers, stop }: Pipeline): Backend {
   const caller = `arn:${home.partition}:iam::${home.account}:user/local`;
   const gateway = localGateway(createHandler({ table, ...silentObservers() }), caller);
   const inTurn = pLimit(1);
+  async function sweepInNextMinute(): Promise<void> {
+    await clock.sleep(tickOf(clock.now()) + MINUTE_MS - clock.now());
+    // The next request must come after this sweep, or this sweep would pass for its answer.
+    await runHandlers().finally(() => clock.sleep(SECOND_MS));
+  }
   const send: ApiTransport = async (request) => {
     const response = await gateway(request);
-    if (request.path === '/sweeps' && response.status === 202) await inTurn(tick);
+    if (request.path === '/sweeps' && response.status === 202) await inTurn(sweepInNextMinute);
     return response;
   };
   return { send, now: clock.now, stop };

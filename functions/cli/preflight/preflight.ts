@@ -9,8 +9,9 @@ import { insightsOf } from '../../../shared/terminal/what-if.js';
 import { printableJson } from '../../../shared/text/printable.js';
 import { listOf } from '../../../shared/text/words.js';
 import type { FormatOptions } from '../api/output.js';
+import { EXIT } from '../exit-codes.js';
 import { emptyHint, printNotes } from '../scan/notes.js';
-import { assertClustersFound, EXIT, recorderFor } from '../scan/scan.js';
+import { assertClustersFound, recorderFor } from '../scan/scan.js';
 import { openSources, type ScanSources, type SourceOptions } from '../scan/sources.js';
 import { terminalStyle, withScopeProgress } from '../terminal.js';
 

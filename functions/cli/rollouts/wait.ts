@@ -1,9 +1,8 @@
-import { CallError, type FailureKind } from '../../../shared/model/errors.js';
+import { CallError, type FailureKind, TRANSIENT } from '../../../shared/model/errors.js';
 import type { Clock } from '../../../shared/model/time.js';
 import type { Rollout } from '../../../shared/rollouts/answers.js';
 import { type GateLimits, type GateVerdict, judgeRollout, nextSplit } from '../../../shared/rollouts/gate.js';
 
-const TRANSIENT: readonly FailureKind[] = ['throttled', 'unreachable', 'error'];
 /** Credentials that worked at an earlier look can be renewed while it waits. */
 const RENEWABLE: readonly FailureKind[] = ['denied', 'unauthorized', 'no-credentials'];
 

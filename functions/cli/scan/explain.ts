@@ -8,9 +8,10 @@ import { renderCauses, renderFinding } from '../../../shared/terminal/finding.js
 import { statusText } from '../../../shared/terminal/instance-status.js';
 import { printable, printableJson } from '../../../shared/text/printable.js';
 import { type ApiOptions, connectApi } from '../deployment.js';
+import { EXIT } from '../exit-codes.js';
 import { terminalStyle } from '../terminal.js';
 import { causesIn, doubted, loadJournal, type Whereabouts, withCauses } from './journal.js';
-import { EXIT, scanWithProgress } from './scan.js';
+import { scanWithProgress } from './scan.js';
 import { NoAccessError } from './sign-in.js';
 import { openSources, type ScanSources, type SourceOptions } from './sources.js';
 

@@ -5,6 +5,7 @@ import { renderReport } from '../../../shared/terminal/report.js';
 import { printable, printableJson } from '../../../shared/text/printable.js';
 import { sh } from '../../../shared/text/shell.js';
 import { listOf } from '../../../shared/text/words.js';
+import { EXIT } from '../exit-codes.js';
 import { terminalStyle, withScopeProgress } from '../terminal.js';
 import { emptyHint, printNotes } from './notes.js';
 import { flagsOf } from './source-flags.js';
@@ -14,8 +15,6 @@ export interface ScanCommandOptions extends SourceOptions {
   json?: boolean;
   record?: string;
 }
-
-export const EXIT = { clean: 0, findings: 1, notCovered: 3 } as const;
 
 const exitCodeOf = ({ findings, coverage }: Report): number =>
   findings.length > 0

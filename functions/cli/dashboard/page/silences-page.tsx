@@ -1,11 +1,14 @@
+import { useState } from 'preact/hooks';
 import { collect } from '../../../../shared/api/client.js';
+import { readCovers } from '../../../../shared/api/read-covers.js';
 import type { Silence } from '../../../../shared/model/silence.js';
 import { api } from './api.js';
 import { type Filter, Filters } from './filters.js';
 import { Loaded, useLoad } from './load.js';
-import { Title } from './parts.js';
+import { Card, Title } from './parts.js';
 import type { PageAddress } from './route.js';
-import { SilenceDetails } from './silence.js';
+import { SilenceDetails } from './silence-details.js';
+import { MatchersForm } from './silence-form.js';
 
 const STATUS: Filter = {
   name: 'status',
@@ -16,29 +19,51 @@ const STATUS: Filter = {
   ],
 };
 
+const newestFirst = (a: Silence, b: Silence) => b.createdAt.localeCompare(a.createdAt) || b.id.localeCompare(a.id);
+
+function SilenceList({ status }: { status: string }) {
+  const state = useLoad(status, () => collect(api.items<Silence>('/silences', { status })));
+  // Read apart, so that a silence can be ended while what it covers cannot be read.
+  const covers = useLoad('covers', () => readCovers(api));
+  // One that was ended here keeps its place, or the next would slide under the pointer.
+  const [ended, setEnded] = useState<Silence[]>([]);
+  return (
+    <Loaded state={state}>
+      {(read) => {
+        const silences = [...new Map([...read, ...ended].map((silence) => [silence.id, silence])).values()];
+        if (silences.length === 0) return <p class="empty">No {status === 'active' && 'active '}silences.</p>;
+        return silences.sort(newestFirst).map((silence) => (
+          <article key={silence.id} class="card">
+            <SilenceDetails
+              silence={silence}
+              cover={{ ...covers, data: covers.data && covers.data.get(silence.id) }}
+              onEnded={(one) => setEnded((old) => [...old, one])}
+            />
+          </article>
+        ));
+      }}
+    </Loaded>
+  );
+}
+
 export function SilencesPage({ route }: { route: PageAddress }) {
   const { status = 'active' } = route.params;
-  const state = useLoad(status, () => collect(api.items<Silence>('/silences', { status })));
+  const [isMaking, setMaking] = useState(false);
   return (
     <>
-      <Title>Silences</Title>
+      <div class="silence-head">
+        <Title>Silences</Title>
+        <button type="button" aria-expanded={isMaking} onClick={() => setMaking(!isMaking)}>
+          {isMaking ? 'Close the form' : 'New silence'}
+        </button>
+      </div>
+      {isMaking && (
+        <Card title="New silence">
+          <MatchersForm />
+        </Card>
+      )}
       <Filters route={route} usual={[STATUS]} />
-      <Loaded state={state}>
-        {(silences) =>
-          silences.length > 0 ? (
-            silences.toReversed().map((silence) => (
-              <article key={silence.id} class="card">
-                <SilenceDetails silence={silence} />
-              </article>
-            ))
-          ) : (
-            <p class="empty">
-              No {status === 'active' && 'active '}silences. Create one on a finding's page, or with{' '}
-              <code>rollcall silence</code>.
-            </p>
-          )
-        }
-      </Loaded>
+      <SilenceList key={status} status={status} />
     </>
   );
 }

@@ -1,0 +1,107 @@
+import { useState } from 'preact/hooks';
+import { unlessRouteMissing } from '../../../../shared/api/failures.js';
+import { describeMatchers } from '../../../../shared/model/matchers.js';
+import type { Matchers } from '../../../../shared/model/silence.js';
+import {
+  type CoveredAlert,
+  type CoveredPlace,
+  coveredLaterText,
+  coveredNowText,
+  DEPLOY_FOR_COVERS,
+  type SilenceCover,
+} from '../../../../shared/model/silence-cover.js';
+import { api } from './api.js';
+import { type Loading, useLoad } from './load.js';
+import { Badge } from './parts.js';
+import { clusterHref, href } from './route.js';
+import { accountOf } from './words.js';
+
+const FIRST_SHOWN = 4;
+
+/** Null when the deployment is too old to say. */
+export type CoverLoading = Loading<SilenceCover | null>;
+
+export const usePreview = (matchers: Matchers): CoverLoading =>
+  useLoad(describeMatchers(matchers), () => unlessRouteMissing(api.get<SilenceCover>('/silences/preview', matchers)));
+
+const placeHref = ({ account, region, cluster }: CoveredPlace) =>
+  cluster ? clusterHref({ account, region, cluster }) : href('/coverage', { account });
+
+const placeText = (place: CoveredPlace) => `${accountOf(place)} · ${place.region}`;
+
+function CoveredRow({ alert, sort }: { alert: CoveredAlert; sort?: 'Gap' | 'Risk' }) {
+  const { id, severity, cluster = 'All clusters', group, summary } = alert;
+  return (
+    <li>
+      <Badge tone={sort === 'Gap' ? 'blind' : severity}>{sort}</Badge>{' '}
+      <a href={sort ? placeHref(alert) : href(`/findings/${id}`)}>{group ? `${cluster} / ${group}` : cluster}</a>{' '}
+      <small>
+        {placeText(alert)} · {summary}
+      </small>
+    </li>
+  );
+}
+
+function CoverLists({ cover, matchers }: { cover: SilenceCover; matchers: Matchers }) {
+  const { findings, gaps, risks, clusters, notRead } = cover;
+  const [showsAll, setShowsAll] = useState(false);
+  const rows = [
+    ...findings.items.map((alert) => ({ alert })),
+    ...gaps.items.map((alert) => ({ alert, sort: 'Gap' as const })),
+    ...risks.items.map((alert) => ({ alert, sort: 'Risk' as const })),
+  ];
+  const shownOf = <T,>(items: T[]) => (showsAll ? items : items.slice(0, FIRST_SHOWN));
+  const moreRows = findings.count + gaps.count + risks.count - shownOf(rows).length;
+  const moreClusters = clusters.count - shownOf(clusters.items).length;
+  return (
+    <>
+      <p aria-live="polite">
+        <b>Covers {coveredNowText(cover)}.</b>
+      </p>
+      <ul>
+        {shownOf(rows).map((row) => (
+          <CoveredRow key={row.alert.id} {...row} />
+        ))}
+        {moreRows > 0 && <li class="muted">and {moreRows} more</li>}
+      </ul>
+      <p>
+        {coveredLaterText(cover, matchers)}
+        {shownOf(clusters.items).map((place, i) => (
+          <span key={placeHref(place)}>
+            {i > 0 ? ', ' : ': '}
+            <a href={placeHref(place)} title={placeText(place)}>
+              {place.cluster}
+            </a>
+          </span>
+        ))}
+        {moreClusters > 0 && ` and ${moreClusters} more`}.
+      </p>
+      {notRead.length > 0 && (
+        <p>
+          <Badge tone="blind">Not read</Badge> {notRead.join(' ')}
+        </p>
+      )}
+      {Math.max(rows.length, clusters.items.length) > FIRST_SHOWN && (
+        <button type="button" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
+          {showsAll ? 'Show fewer' : 'Show more'}
+        </button>
+      )}
+    </>
+  );
+}
+
+/** What a silence covers, whether it is saved yet or not. */
+export function Cover({ state: { data, error }, matchers }: { state: CoverLoading; matchers: Matchers }) {
+  return (
+    <div class="cover">
+      {data ? (
+        <CoverLists cover={data} matchers={matchers} />
+      ) : (
+        <p class={error ? 'failure' : 'muted'} aria-live="polite">
+          {data === null && DEPLOY_FOR_COVERS}
+          {data === undefined && (error ? `What it covers could not be read. ${error}` : 'Reading what it covers…')}
+        </p>
+      )}
+    </div>
+  );
+}
