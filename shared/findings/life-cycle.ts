@@ -110,6 +110,7 @@ export function openOrUpdate(
       faultTypes,
       lastSeenAt: lastDiedAt || (hasInstance ? now : lastEndedAt),
       critical,
+      ...(!hasInstance && faultTypes.length === 0 && { notSeenFailing: true }),
       ...(firmCause(finding) && { hasCause: true }),
       ...(failedLaunches.length > 0 && { failedLaunches }),
       ...(blockers.length > 0 && blockers.every(([first]) => first?.type === 'drain') && { onlyDrains: true }),

@@ -35,7 +35,7 @@ export interface OpenMemory {
   critical?: CriticalMemory;
   /** It has a firm cause. */
   hasCause?: true;
-  /** The last sweep of the cluster did not find its failure. It may have resolved it, or held it open. */
+  /** The last sweep of the cluster found nothing of it that fails now. It may have resolved it, or held it open. */
   notSeenFailing?: true;
   /** All that is wrong with its nodes is that they are still there. */
   onlyDrains?: true;

@@ -8,7 +8,7 @@ import { aFleet, watch } from '../support/fleet.js';
 
 const SCOPE = { account: ACCOUNT, region: REGION };
 
-it('says through the pipeline that it still fails, that it could not tell or look, and that it is over', async () => {
+it('says through the pipeline that it still fails, that it could not look, and that it is over', async () => {
   const { fleet, workers, ago, fail } = aFleet();
   const machine = workers.launch(ago(30));
   const { table, home, run, findings } = await watch(fleet);
@@ -35,12 +35,13 @@ it('says through the pipeline that it still fails, that it could not tell or loo
   expect(await sweep()).toEqual(['healthy', 'not failing now']);
 });
 
-it('does not call a finding failing that the sweep only held open', async () => {
+it('does not call a finding failing whose instance is gone, while its replacement is yet to show', async () => {
   const { fleet, workers, ago } = aFleet();
   const machine = workers.launch(ago(30));
   const { table, home, run } = await watch(fleet);
   const api = apiOn(table);
   machine.terminate();
+  workers.launch();
   await api.post('/sweeps', { account: home.account });
   await run(1);
   expect((await api.get('/sweeps', { account: home.account })).items[0].clusters).toMatchObject([

@@ -38,7 +38,7 @@ export function SilenceDetails({ silence: given, cover, onEnded }: DetailsProps)
   const { now } = useContext(LiveContext);
   // The API's answer to a change stands in until the page has been read again.
   const [changed, setChanged] = useState<{ from: string; to: Silence }>();
-  const silence = changed?.from === given.expiresAt ? changed.to : given;
+  const silence = changed?.to.id === given.id && changed.from === given.expiresAt ? changed.to : given;
   const { id, reason, matchers, expiresAt } = silence;
   const isOn = !silence.endedBy && isActive(silence, now);
 

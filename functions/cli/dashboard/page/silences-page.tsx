@@ -36,7 +36,7 @@ function SilenceList({ status }: { status: string }) {
           <article key={silence.id} class="card">
             <SilenceDetails
               silence={silence}
-              cover={{ ...covers, data: covers.data && covers.data.get(silence.id) }}
+              cover={{ ...covers, data: covers.data === null ? null : covers.data?.get(silence.id) }}
               onEnded={(one) => setEnded((old) => [...old, one])}
             />
           </article>
