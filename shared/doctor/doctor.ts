@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { Check } from '../model/check.js';
-import type { Coverage } from '../model/coverage.js';
+import { type Coverage, isGap } from '../model/coverage.js';
 import { accountLabel, type Scope, scopeKey } from '../model/fleet.js';
 import type { FleetProbe, ScopeProbe } from '../model/probe.js';
 import { attempt, type Missing, outsideNamespaces } from '../model/reading.js';
@@ -65,7 +65,7 @@ function coverageCheck(row: Coverage): Check {
   const place = row.reason === 'role-not-assumable' ? accountLabel(row) : `${accountLabel(row)} ${row.region}`;
   const subject = row.cluster === undefined ? place : `${place} ${row.cluster}`;
   const confined = row.confinedTo ? ` ${outsideNamespaces(row.confinedTo)}` : '';
-  if (row.status === 'full' && !row.undetectable)
+  if (!isGap(row))
     return { subject, status: 'ok', detail: `Fully covered: ${count(row.matched, 'node')} matched.${confined}` };
   return {
     subject,

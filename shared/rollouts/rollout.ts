@@ -1,9 +1,11 @@
 // What is known of one AMI's launches: the evidence that the gate judges.
+
 import { countIn } from '../launches/histogram.js';
 import { isWithin, type LaunchHistory } from '../launches/history.js';
 import type { LaunchRecord, LaunchTraits } from '../launches/record.js';
 import { type LaunchSums, type LaunchTally, launchedIn, mergeSums, sumsOf } from '../launches/tally.js';
 import { clusterKey } from '../model/fleet.js';
+import { isPartlyRead } from '../model/coverage.js';
 import { iso } from '../model/time.js';
 import { isAmiNamed } from '../text/ami.js';
 import { groupBy } from '../text/group-by.js';
@@ -66,7 +68,7 @@ const mostLaunched = (tallies: readonly LaunchTally[]): string[] =>
 
 function undetectableIn({ coverage }: LaunchHistory, tallies: readonly LaunchTally[]): string[] {
   const reached = new Set(tallies.map(clusterKey));
-  const rows = coverage.filter((row) => row.status === 'full' && row.undetectable && reached.has(clusterKey(row)));
+  const rows = coverage.filter((row) => isPartlyRead(row) && reached.has(clusterKey(row)));
   return groupBy(rows, ({ undetectable = '' }) => undetectable)
     .slice(0, MAX_NAMED)
     .map((same) => `In ${listOf(same.map(({ cluster = '' }) => cluster))}: ${same[0].undetectable}`);

@@ -156,3 +156,13 @@ describe('a control-plane log that cannot be searched', () => {
     expect([coverage[0].status, checks.map(({ status }) => status)]).toEqual(['full', statuses]);
   });
 });
+
+it('gives a cluster that was partly read, because AWS denied a side read, the fix for that denial', async () => {
+  const parts = aFleet();
+  parts.fail('eks:ListNodegroups', 'AccessDeniedException');
+  expect(await rowOf(parts)).toMatchObject({
+    status: 'full',
+    undetectable: expect.stringContaining('health issues'),
+    fix: expect.stringContaining('eks:ListNodegroups'),
+  });
+});

@@ -126,6 +126,18 @@ it.each(['/', '/findings', '/findings/f-200', '/coverage'])('fits %s on a phone'
   expect(await ui.page.evaluate('document.documentElement.scrollWidth')).toBe(360);
 });
 
+it.each([360, 700, 1000])('shows the whole header at a width of %i, in little height', async (width) => {
+  await ui.page.setViewportSize({ width, height: 740 });
+  await open();
+  await card('Open findings').waitFor();
+  const header = ui.page.locator('.top');
+  for (const control of await header.locator('a, button, input').all()) {
+    const box = await control.boundingBox();
+    expect(box.x + box.width).toBeLessThanOrEqual(width);
+  }
+  expect((await header.boundingBox()).height).toBeLessThan(140);
+});
+
 it('follows the dark or light setting', async () => {
   await open();
   const red = async (colorScheme) => {
