@@ -1,4 +1,5 @@
 import { isGap, isPartlyRead, mayHold } from '../model/coverage.js';
+import { clusterKey } from '../model/fleet.js';
 import { groupBy } from '../text/group-by.js';
 import type { CoverageRow } from './answers.js';
 import { type ApiClient, collect } from './client.js';
@@ -19,7 +20,7 @@ export const byLevel = (a: CoverageRow, b: CoverageRow): number =>
 export type GapRows = [CoverageRow, ...CoverageRow[]];
 
 export const gapKey = ({ account, region, cluster, status }: CoverageRow): string =>
-  cluster ? `${account}/${region}/${cluster}` : `${account} ${status}`;
+  cluster ? clusterKey({ account, region, cluster }) : `${account} ${status}`;
 
 /** Worst first. */
 export const gapsOf = (rows: readonly CoverageRow[]): GapRows[] => groupBy(rows.filter(isGap).sort(byLevel), gapKey);

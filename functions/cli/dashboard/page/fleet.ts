@@ -1,6 +1,7 @@
 import type { Counts, CoverageRow, FindingRow, Summary } from '../../../../shared/api/answers.js';
 import { type GapRows, gapsOf } from '../../../../shared/api/gaps.js';
 import { isGap } from '../../../../shared/model/coverage.js';
+import { clusterKey } from '../../../../shared/model/fleet.js';
 import { count } from '../../../../shared/text/words.js';
 import type { FindingList } from './findings-reader.js';
 
@@ -22,9 +23,6 @@ export interface FleetOverview {
   isUnaudited: boolean;
 }
 
-const keyOf = ({ account, region, cluster }: Pick<ClusterRow, 'account' | 'region' | 'cluster'>) =>
-  `${account}/${region}/${cluster}`;
-
 const names = new Intl.Collator('en', { numeric: true });
 
 function countsOf(findings: readonly FindingRow[]): FleetOverview['open'] {
@@ -40,10 +38,10 @@ export function fleetOf(list: FindingList, summary?: Summary, rows?: CoverageRow
   // A whole list is counted itself, so that the figures never disagree with the rows under them.
   const isWhole = !list.hasMore && !list.isPartial;
   const counted = isWhole ? undefined : summary;
-  const broken = new Set([...list.findings, ...(counted?.clusters ?? [])].map(keyOf));
+  const broken = new Set([...list.findings, ...(counted?.clusters ?? [])].map(clusterKey));
   const isCut = !isWhole && (counted?.truncated ?? true);
   const clusters = (rows ?? []).filter((row): row is ClusterRow => row.cluster !== undefined);
-  const quiet = isCut ? [] : clusters.filter((row) => !isGap(row) && !broken.has(keyOf(row)));
+  const quiet = isCut ? [] : clusters.filter((row) => !isGap(row) && !broken.has(clusterKey(row)));
   return {
     open: counted?.open ?? countsOf(list.findings),
     brokenCount: broken.size,
@@ -51,7 +49,7 @@ export function fleetOf(list: FindingList, summary?: Summary, rows?: CoverageRow
     seen: rows && {
       gaps: gapsOf(rows),
       quiet: quiet.sort((a, b) => names.compare(a.cluster, b.cluster)),
-      clusterCount: new Set([...broken, ...clusters.map(keyOf)]).size,
+      clusterCount: new Set([...broken, ...clusters.map(clusterKey)]).size,
     },
     isUnaudited: summary?.scopes === 0 && broken.size === 0,
   };
