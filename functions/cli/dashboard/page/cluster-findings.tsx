@@ -2,25 +2,27 @@ import { isGap } from '../../../../shared/model/coverage.js';
 import { count } from '../../../../shared/text/words.js';
 import { type ClusterReads, RESOLVED_DAYS } from './cluster-reader.js';
 import { FindingRows } from './finding-rows.js';
-import { Loaded } from './load.js';
+import { Loaded, useIsOutOfDate } from './load.js';
 import { Card } from './parts.js';
 import { href } from './route.js';
 
 const MAX_OPEN_SHOWN = 10;
 const MAX_RESOLVED_SHOWN = 5;
 
-function noneText({ data, error }: ClusterReads['coverage']): string {
+function noneText({ data, error }: ClusterReads['coverage'], isOutOfDate: boolean): string {
+  if (isOutOfDate) return 'None was open when this was last read.';
   if (!data) return `None is recorded, but ${error ? 'coverage could not be read' : 'coverage is still being read'}.`;
   return data.some(isGap) ? 'None is recorded, but one can be missed here: see the gap above.' : 'No open findings.';
 }
 
 export function OpenFindings({ reads: { place, open, coverage } }: { reads: ClusterReads }) {
+  const isOutOfDate = useIsOutOfDate();
   return (
-    <Card title="Open findings">
-      <Loaded state={open}>
+    <Card title="Open findings" isList>
+      <Loaded state={open} what="its open findings">
         {({ findings, isCut }) => (
           <>
-            {findings.length === 0 && <p class="muted">{noneText(coverage)}</p>}
+            {findings.length === 0 && <p class="muted">{noneText(coverage, isOutOfDate)}</p>}
             <FindingRows findings={findings.slice(0, MAX_OPEN_SHOWN)} />
             {findings.length > MAX_OPEN_SHOWN && (
               <a href={href('/findings', place)}>
@@ -36,8 +38,12 @@ export function OpenFindings({ reads: { place, open, coverage } }: { reads: Clus
 
 export function ResolvedFindings({ reads: { place, resolved } }: { reads: ClusterReads }) {
   return (
-    <Card title="Lately resolved" aside={<a href={href('/findings', { ...place, status: 'all' })}>All its findings</a>}>
-      <Loaded state={resolved}>
+    <Card
+      isList
+      title="Lately resolved"
+      aside={<a href={href('/findings', { ...place, status: 'all' })}>All its findings</a>}
+    >
+      <Loaded state={resolved} what="its resolved findings">
         {({ findings, isCut }) => {
           const latest = findings
             .toSorted(({ resolvedAt: a = '' }, { resolvedAt: b = '' }) => b.localeCompare(a))

@@ -1,12 +1,14 @@
 import type { ComponentChildren } from 'preact';
+import { isGap } from '../../../../shared/model/coverage.js';
 import { hidesLaunches } from '../../../../shared/rollouts/blind-spots.js';
 import { count } from '../../../../shared/text/words.js';
 import { type ClusterReads, groupNamesOf } from './cluster-reader.js';
 import { type Loading, NotLoaded } from './load.js';
 import { Badge, Card } from './parts.js';
-import { RiskBadges, riskHref } from './risk-rows.js';
+import { needsALook, RiskBadges, riskHref } from './risk-rows.js';
 import { Differences, outcomesText, timeText, withUnrecorded } from './rollout-figures.js';
 import { href } from './route.js';
+import { utc } from './words.js';
 
 const TITLES = ['Running', 'AMI', 'Launches', 'Next launch', 'Open findings'] as const;
 
@@ -28,15 +30,18 @@ function Cell<T>(props: {
 }
 
 function Group({ name, reads }: { name: string; reads: ClusterReads }) {
-  const { open, risks, inventory, joins } = reads;
+  const { coverage, open, risks, inventory, joins } = reads;
   const own = <Row extends { group?: string }>(rows: Row[] = []) => rows.filter(({ group }) => group === name);
   const stock = own(inventory.data?.rows);
   const sumOf = (count: 'running' | 'working') => stock.reduce((sum, row) => sum + row[count], 0);
   const [running, working] = [sumOf('running'), sumOf('working')];
   const isUnseen = inventory.data?.blindSpots.some(hidesLaunches);
+  // Settings that look right do not promise a join where launches are failing.
+  const isFailing = own(open.data?.findings).length > 0;
   const [risk] = own(risks.data);
   const team = risk?.team && `team ${risk.team}`;
-  const stateText = working === running ? 'all working' : `${working} seen to work`;
+  const isVerified = inventory.data?.blindSpots.length === 0;
+  const stateText = working === running ? 'all working' : isVerified ? `${working} seen to work` : 'not verified';
   return (
     <tr>
       <th scope="row">
@@ -85,7 +90,8 @@ function Group({ name, reads }: { name: string; reads: ClusterReads }) {
         of={(rows) =>
           own(rows).map((row) => (
             <a key={row.id} href={riskHref(row.id ?? '')}>
-              <RiskBadges risk={row} />
+              {isFailing && !needsALook(row) ? 'no cause found' : <RiskBadges risk={row} />}
+              {row.verdict === 'clear' && row.unchecked.length > 0 && <small class="below">partly checked</small>}
             </a>
           ))
         }
@@ -93,7 +99,7 @@ function Group({ name, reads }: { name: string; reads: ClusterReads }) {
       <Cell
         title="Open findings"
         state={open}
-        none={open.data?.isCut || isUnseen ? 'not known' : 'none'}
+        none={open.data?.isCut || !coverage.data || coverage.data.some(isGap) ? 'none seen' : 'none'}
         of={({ findings }) =>
           own(findings).map(({ id, severity, kind, silencedBy }) => (
             <a key={id} href={href(`/findings/${id}`)}>
@@ -108,11 +114,22 @@ function Group({ name, reads }: { name: string; reads: ClusterReads }) {
 
 export function ClusterGroups({ reads }: { reads: ClusterReads }) {
   const { open, risks, inventory, joins } = reads;
-  const names = groupNamesOf(reads);
+  const troubled = [...(open.data?.findings ?? []), ...(risks.data?.filter(({ causes }) => causes.length > 0) ?? [])];
+  const names = [...new Set([...troubled.flatMap(({ group }) => group ?? []), ...groupNamesOf(reads)])];
   const isReading = [open, risks, inventory, joins].some(({ data, error }) => !data && !error);
   const mayLackGroups = !risks.data || risks.data.some(({ id }) => !id);
   return (
-    <Card title="Groups" aside={names.length > 0 && <small>{count(names.length, 'group')}</small>}>
+    <Card
+      title="Groups"
+      aside={
+        names.length > 0 && (
+          <small>
+            {count(names.length, 'group')}
+            {joins.data && `, with their launches since ${utc(joins.data.from)} UTC`}
+          </small>
+        )
+      }
+    >
       {inventory.error && !inventory.data && (
         <NotLoaded title="Could not read what runs here." error={inventory.error} />
       )}

@@ -7,8 +7,9 @@ import { OpenFindings, ResolvedFindings } from './cluster-findings.js';
 import { ClusterGroups } from './cluster-groups.js';
 import { type ClusterPlace, type ClusterReads, useCluster } from './cluster-reader.js';
 import { ClusterSilences } from './cluster-silences.js';
+import { CoverageUnread } from './coverage-caveat.js';
 import { Gap } from './gap.js';
-import { Loaded, NotLoaded, useLoad } from './load.js';
+import { Loaded, useLoad } from './load.js';
 import { Ago, Badge, Card, Title } from './parts.js';
 import { needsALook, RiskRows } from './risk-rows.js';
 import { ChartLegend } from './rollout-chart.js';
@@ -23,6 +24,13 @@ import { accountOf, utc } from './words.js';
 type Props = { reads: ClusterReads };
 
 const MAX_RISKS_SHOWN = 5;
+
+/** On a phone the form comes after the gap and the findings. */
+function goToSilenceForm(): void {
+  const side = document.querySelector<HTMLElement>('.cluster-side');
+  side?.focus({ preventScroll: true });
+  side?.scrollIntoView();
+}
 
 function Heading({ reads: { place, coverage } }: Props) {
   const { account, region, cluster } = place;
@@ -46,6 +54,9 @@ function Heading({ reads: { place, coverage } }: Props) {
       </div>
       <div class="cluster-sweep">
         <SweepButton place={place} />
+        <button type="button" class="to-silence" onClick={goToSilenceForm}>
+          Go to silences
+        </button>
       </div>
     </div>
   );
@@ -53,13 +64,7 @@ function Heading({ reads: { place, coverage } }: Props) {
 
 function Coverage({ reads: { coverage } }: Props) {
   const { data: rows, error } = coverage;
-  if (!rows) {
-    return error ? (
-      <NotLoaded title="Coverage could not be read." error={error} />
-    ) : (
-      <p class="muted">Reading coverage…</p>
-    );
-  }
+  if (!rows) return <CoverageUnread error={error} />;
   return (
     <section class="stack" aria-label="Coverage">
       {!rows.some(({ cluster }) => cluster) && (
@@ -67,7 +72,9 @@ function Coverage({ reads: { coverage } }: Props) {
       )}
       {rows.map((row) =>
         isGap(row) ? (
-          <Gap key={`${row.region}/${row.cluster}`} row={row} />
+          <div key={`${row.region}/${row.cluster}`} class="rows">
+            <Gap row={row} />
+          </div>
         ) : (
           <p key={row.cluster}>
             <Badge tone="full">Fully covered</Badge> {count(row.instances, 'instance')} running, {row.matched} matched
@@ -81,17 +88,18 @@ function Coverage({ reads: { coverage } }: Props) {
 
 function Risks({ reads: { place, risks } }: Props) {
   return (
-    <Card title="Risks" aside={<a href={href('/risks', { ...place, verdict: 'all' })}>All its verdicts</a>}>
-      <Loaded state={risks}>
+    <Card isList title="Risks" aside={<a href={href('/risks', { ...place, verdict: 'all' })}>All its verdicts</a>}>
+      <Loaded state={risks} what="its risks">
         {(all) => {
           const rows = all.filter(needsALook);
           if (all.length === 0) return <p class="muted">Preflight has found no group to judge here.</p>;
+          const [oldest] = all.flatMap(({ judgedAt }) => judgedAt ?? []).sort();
           const partly = all.filter(({ unchecked }) => unchecked.length > 0).length;
           return (
             <>
               {rows.length === 0 && (
                 <p class="muted">
-                  Preflight judged {count(all.length, 'group')}, and found no risk.
+                  Preflight judged {count(all.length, 'group')} {oldest && <Ago time={oldest} />}, and found no risk.
                   {partly > 0 && ` In ${partly}, some checks could not run.`}
                 </p>
               )}
@@ -108,7 +116,7 @@ function Risks({ reads: { place, risks } }: Props) {
 function JoinFigures({ reads: { place, joins } }: Props) {
   return (
     <Card title="Joins" aside={<a href={href('/rollouts', launchFilterOf(place))}>By AMI, type and zone</a>}>
-      <Loaded state={joins}>
+      <Loaded state={joins} what="its join figures">
         {(data) => {
           const { total, overTime, from } = data;
           const scales = scalesOf(data);
@@ -183,7 +191,7 @@ function Cluster({ place }: { place: ClusterPlace }) {
           <Coverage reads={reads} />
           <OpenFindings reads={reads} />
         </div>
-        <div class="stack cluster-side">
+        <div class="stack cluster-side" tabIndex={-1}>
           <ClusterSilences reads={reads} />
         </div>
         <div class="stack">

@@ -30,7 +30,7 @@ export function ClusterSilences({ reads }: { reads: ClusterReads }) {
   return (
     <>
       <Card title="Active silences">
-        <Loaded state={silences}>
+        <Loaded state={silences} what="its silences">
           {(all) => {
             const active = all.filter(({ matchers }) => mayCover(matchers, reads)).reverse();
             if (active.length === 0) return <p class="muted">None covers this cluster.</p>;

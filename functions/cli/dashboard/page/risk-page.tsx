@@ -14,6 +14,14 @@ import { SilenceDetails, SilenceForm } from './silence.js';
 import { SweepButton } from './sweep.js';
 import { accountOf } from './words.js';
 
+const HEADLINES: Record<RiskRow['verdict'], string> = {
+  'will-fail': 'the next node will fail',
+  'at-risk': 'the next node is at risk',
+  unknown: 'what it launches could not be read',
+  'not-judged': 'not judged',
+  clear: 'preflight found no risk',
+};
+
 /** Each is for risks alone: to put off a warning must not silence the outage that it foresees. */
 function reachesOf({ id, account, region, cluster, causes: [cause] }: RiskRow): Record<string, Matchers> {
   return {
@@ -36,7 +44,7 @@ function Risk({ risk }: { risk: RiskRow }) {
             risk · <code>{id}</code>
           </small>
         </p>
-        <Title>{`${riskNameOf(risk)}: the next launch`}</Title>
+        <Title isAllClear={verdict === 'clear'}>{`${riskNameOf(risk)}: ${HEADLINES[verdict]}`}</Title>
         <p class="cluster-facts">
           <a href={clusterHref(place)}>Cluster {cluster}</a>
           <span>{accountOf(risk)}</span>

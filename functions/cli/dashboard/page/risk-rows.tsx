@@ -102,7 +102,7 @@ function Risk({ risk, isUnfolded }: { risk: RiskRow; isUnfolded: boolean }) {
 
 /** The fixes of the first `unfolded` are shown at once. */
 export const RiskRows = ({ risks, unfolded }: { risks: RiskRow[]; unfolded: number }) => (
-  <div class="risks">
+  <div class="rows risks">
     {risks.map((risk, i) => (
       <Risk
         key={risk.id ?? `${risk.account}/${risk.region}/${risk.cluster}`}

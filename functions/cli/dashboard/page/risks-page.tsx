@@ -3,7 +3,7 @@ import { RISK_STATES, type RiskRow, skippedChecksOf, worstRiskFirst } from '../.
 import { count, listOf } from '../../../../shared/text/words.js';
 import { api } from './api.js';
 import { type Filter, Filters } from './filters.js';
-import { Loaded, useLoad } from './load.js';
+import { Loaded, useIsOutOfDate, useLoad } from './load.js';
 import { Title } from './parts.js';
 import { RiskPage } from './risk-page.js';
 import { needsALook, RiskRows, VERDICTS } from './risk-rows.js';
@@ -43,7 +43,7 @@ function tallyOf(rows: RiskRow[]): string {
   const unseen = rows.length - groups.length;
   return [
     groups.length > 0 && `${count(groups.length, 'group')}: ${listOf(states, states.length)}.`,
-    unseen > 0 && `Groups were not judged in ${count(unseen, 'cluster or region', 'clusters or regions')}.`,
+    unseen > 0 && `Not every group was judged in ${count(unseen, 'cluster or region', 'clusters or regions')}.`,
   ]
     .filter(Boolean)
     .join(' ');
@@ -54,6 +54,7 @@ function List({ params }: { params: Params }) {
   const [limit, setLimit] = useKeptState('risks', ROWS_AT_ONCE);
   // The tally counts the clear groups too: no risks must not look the same as no judgements.
   const state = useLoad('risks', () => collect(api.items<RiskRow>('/risks', { ...params, verdict: verdict ?? 'all' })));
+  const isOutOfDate = useIsOutOfDate();
   const none =
     Object.keys(params).length > 0 ? 'No group matches these filters.' : 'No group has been found, so none is judged.';
   return (
@@ -64,6 +65,7 @@ function List({ params }: { params: Params }) {
         return (
           <>
             <p class="lead" role="status">
+              {isOutOfDate && 'When last read: '}
               {tallyOf(all) || none}
             </p>
             <RiskRows risks={rows.slice(0, limit)} unfolded={UNFOLDED} />

@@ -75,7 +75,7 @@ function Points({ points, scales, marks }: { points: Point[]; scales: Scales; ma
   );
 }
 
-/** The launches of each step, and how many of them failed. */
+/** The launches of each step, how many of them failed, and where some may be missing. */
 function Volume({ steps, scales }: Series) {
   const most = Math.max(...steps.map(({ launched }) => launched));
   return (
@@ -109,7 +109,7 @@ function Plot(
         <span>{axis[0]}</span>
       </div>
       <div class="plot-area">{props.children}</div>
-      <Volume steps={steps} scales={scales} />
+      <Volume steps={marks === 'fails-more' ? steps : []} scales={scales} />
       <div class="plot-hovers">
         {steps.map((step) => (
           <i key={step.from} title={stepText(step)} style={across(scales.spanOf(step))} />

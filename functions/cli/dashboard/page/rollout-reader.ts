@@ -5,7 +5,7 @@ import type { Params } from './route.js';
 
 export const RANGES = { 2: '2 h', 6: '6 h', 24: '24 h', 168: '7 d', 720: '30 d' };
 
-const STEPS = 60;
+const STEPS = 30;
 /** As `rollcall joins`. */
 const USUAL_HOURS = 168;
 /** The sample's story is no longer. */

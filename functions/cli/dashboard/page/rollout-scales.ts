@@ -1,6 +1,7 @@
 // What all the charts of one answer share, so that they can be compared by eye.
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../../shared/model/time.js';
-import type { JoinStep, Joins } from '../../../../shared/rollouts/answers.js';
+import type { JoinStep, Joins, RowTraits } from '../../../../shared/rollouts/answers.js';
+import { isInPlace } from '../../../../shared/rollouts/selection.js';
 import { MIN_FOR_RATE } from './rollout-figures.js';
 import { utc } from './words.js';
 
@@ -44,7 +45,9 @@ function topSecondsOf({ rows, total, overTime }: Joins): number {
   return Math.ceil((1.1 * most) / 60) * 60;
 }
 
-export function scalesOf(joins: Joins): Scales {
+/** A row that is one place is shown only the blind spots of that place. */
+export function scalesOf(joins: Joins, { account, region, cluster }: Partial<RowTraits> = {}): Scales {
+  const place = { account, region, exactCluster: cluster };
   const stepMs = (joins.overTime?.stepSeconds ?? 1) * SECOND_MS;
   const [from, to] = [Date.parse(joins.from), Date.parse(joins.to)];
   const start = from - (from % stepMs);
@@ -59,14 +62,15 @@ export function scalesOf(joins: Joins): Scales {
 
   const timeOr = (time: string | undefined, otherwise: number) => (time ? Date.parse(time) : otherwise);
   const spans = [
-    ...joins.blindSpots.filter(({ reason }) => reason !== 'aws-only'),
+    ...joins.blindSpots.filter((spot) => spot.reason !== 'aws-only' && isInPlace(spot, place)),
     ...(joins.expiredBefore ? [{ from: undefined, to: joins.expiredBefore }] : []),
   ].map((spot) => ({ from: timeOr(spot.from, start), to: timeOr(spot.to, end) }));
 
   return {
     stepMs,
     topSeconds: topSecondsOf(joins),
-    ticks,
+    // A label runs to the right of its tick.
+    ticks: ticks.filter(({ left }) => left < 88),
     unseen: merged(spans).map((span) => stretch(span.from, span.to)),
     spanOf: (step) => stretch(Date.parse(step.from), Date.parse(step.from) + stepMs),
   };

@@ -1,9 +1,18 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { JoinFigures, JoinStep } from '../../../../shared/rollouts/answers.js';
+import type { RowDifference } from '../../../../shared/rollouts/differences.js';
 import { count } from '../../../../shared/text/words.js';
 import { RateChart, ReadyTimeChart } from './rollout-chart.js';
-import { Differences, type Figures, outcomesText, rateText, timeText, withUnrecorded } from './rollout-figures.js';
+import {
+  DIFFERENCE_TONES,
+  Differences,
+  type Figures,
+  outcomesText,
+  rateText,
+  timeText,
+  withUnrecorded,
+} from './rollout-figures.js';
 import type { Scales } from './rollout-scales.js';
 import { FiguresTable } from './rollout-table.js';
 import { href, type Params } from './route.js';
@@ -26,6 +35,7 @@ export const hasFailures = ({ failed, lost }: JoinFigures): boolean => failed + 
 export function JoinSeries({ name, row, steps, scales, findings, children }: SeriesProps) {
   const [showsTable, setShowsTable] = useState(false);
   const figures = withUnrecorded(row, steps);
+  const toneOf = (difference: RowDifference) => (row.differs?.includes(difference) ? DIFFERENCE_TONES[difference] : '');
   // No end, since a finding opens a grace later than its launch.
   const findingsIn = ({ from }: JoinStep) => href('/findings', { ...findings, status: 'all', since: from });
   return (
@@ -43,13 +53,13 @@ export function JoinSeries({ name, row, steps, scales, findings, children }: Ser
           </button>
         </div>
       </div>
-      <div>
+      <div class={`series-figure ${toneOf('fails-more')}`}>
         <p>
           <small>Join rate</small> <b>{rateText(figures)}</b> <small>{outcomesText(figures)}</small>
         </p>
         <RateChart steps={steps} scales={scales} />
       </div>
-      <div>
+      <div class={`series-figure ${toneOf('slower')}`}>
         <p>
           <small>Time to Ready</small> <b>{timeText(row.p50Seconds)}</b>{' '}
           {row.p95Seconds !== undefined && <small>median, p95 {timeText(row.p95Seconds)}</small>}

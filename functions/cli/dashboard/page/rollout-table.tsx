@@ -36,6 +36,7 @@ export function FiguresTable({ label, title, rows }: { label: string; title: str
               </th>
             ))}
             <th scope="col">Stands out</th>
+            <th scope="col">See</th>
           </tr>
         </thead>
         <tbody>
@@ -53,8 +54,9 @@ export function FiguresTable({ label, title, rows }: { label: string; title: str
                 </td>
               ))}
               <td>
-                <Differences differs={figures.differs} /> {findingsHref && <a href={findingsHref}>Findings</a>}
+                <Differences differs={figures.differs} />
               </td>
+              <td>{findingsHref && <a href={findingsHref}>Findings</a>}</td>
             </tr>
           ))}
         </tbody>

@@ -2,7 +2,7 @@ import { duration } from '../../../../shared/model/time.js';
 import type { JoinRow, Joins } from '../../../../shared/rollouts/answers.js';
 import { mayLackRows } from '../../../../shared/rollouts/blind-spots.js';
 import { namer } from '../../../../shared/rollouts/dimensions.js';
-import { count } from '../../../../shared/text/words.js';
+import { count, listOf } from '../../../../shared/text/words.js';
 import { type Filter, Filters } from './filters.js';
 import { Loaded, useLoad } from './load.js';
 import { Card, Title } from './parts.js';
@@ -37,12 +37,19 @@ const MAX_TABLE_ROWS = 200;
 
 const breakdownOf = ({ by }: Joins) => BREAKDOWNS[by.join()] ?? { title: by.join(', '), noun: 'row' };
 
+function rowNamer({ by, rows }: Joins) {
+  const namers = by.map((dimension) => namer(dimension, rows));
+  return (row: JoinRow) => namers.map((nameOf) => nameOf(row)).join(' · ');
+}
+
 function verdictOf(joins: Joins): string {
   const { rows, total, omittedRows, overTime } = joins;
   const { noun } = breakdownOf(joins);
-  const outliers = rows.filter(({ differs }) => differs.length > 0).length;
+  const outliers = rows.filter(({ differs }) => differs.length > 0);
   const all = count(rows.length + omittedRows, noun);
-  if (outliers > 0) return `${outliers} of ${all} ${outliers === 1 ? 'does' : 'do'} worse than the others.`;
+  const names = listOf(outliers.map(rowNamer(joins)), 2);
+  if (names)
+    return `${outliers.length} of ${all} ${outliers.length === 1 ? 'does' : 'do'} worse than the others: ${names}.`;
   if (overTime?.rows.some(({ steps }) => steps.some(({ differs }) => differs.length > 0)))
     return 'Launches did worse at the times that are marked.';
   const { ready, failed } = total;
@@ -53,11 +60,10 @@ function verdictOf(joins: Joins): string {
 }
 
 function Figures({ joins, params }: Props) {
-  const { by, rows, omittedRows, total, from, overTime } = joins;
+  const { rows, omittedRows, total, from, overTime } = joins;
   const { title, noun } = breakdownOf(joins);
   const scales = scalesOf(joins);
-  const namers = by.map((dimension) => namer(dimension, rows));
-  const nameOf = (row: JoinRow) => namers.map((name) => name(row)).join(' · ');
+  const nameOf = rowNamer(joins);
   const stepsOf = (row: JoinRow) => overTime?.rows.find(({ key }) => key === row.key)?.steps;
   const findingsHref = (row?: JoinRow) =>
     hasFailures(row ?? total) && (!row || row.amiName || row.cluster)
@@ -108,7 +114,7 @@ function Figures({ joins, params }: Props) {
               name={nameOf(row)}
               row={row}
               steps={stepsOf(row) ?? []}
-              scales={scales}
+              scales={scalesOf(joins, row)}
               findings={findingFiltersOf(params, row)}
             >
               {linksOf(row)}
