@@ -11,7 +11,8 @@ const [GOOD, SLOW, FLAKY] = ['m6i.large', 'c7i.2xlarge', 'm7i.xlarge'] as const;
 const LOST_RACE =
   '[    4.918306] nodeadm[1502]: fatal cli/main.go:36 Command failed {"error": "failed to get instance details: network is unreachable"}';
 
-const usualSeconds = (n: number) => 55 + ((n * 7) % 25);
+/** Around the minute that every other node of the sample takes. */
+const usualSeconds = (n: number) => 48 + ((n * 7) % 25);
 
 /** A pool that has launched each type for the last 40 minutes, and then moves to the new release. */
 function rollOut(region: RegionBuilder, cluster: string, types: readonly InstanceType[], launches: number): void {
