@@ -39,7 +39,7 @@ const MAY_IMPORT = {
   'alerts/destinations': 'config alerts alerts/messages',
   'alerts/notify': 'aws store config alerts alerts/messages',
   'alerts/deliver': 'aws store config alerts/destinations',
-  api: 'roll-call type:launches rollouts store config alerts rules',
+  api: 'roll-call launches rollouts store config alerts rules',
   terminal: 'launches rollouts type:roll-call',
   doctor:
     'analysis/iam-policy aws kubernetes store config onboarding findings dispatch audit alerts/messages alerts/destinations alerts/notify alerts/deliver',

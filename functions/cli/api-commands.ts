@@ -33,25 +33,33 @@ function addFindings(program: Command): void {
     program.command('findings').addOption(status.choices(['open', 'resolved', 'all'])),
   )
     .description("List the deployment's findings, worst first")
-    .option('--instance <id>', 'with this instance')
+    .option('--group <name>', 'in node groups or pools of this name')
+    .option('--team <name>', 'of this team')
+    .option('--instance <id>', 'with this instance, in any episode')
     .option(
       '--since <time>',
       'open at any time after this: 24h, 2026-11-03, 2026-11-03T12:00:00Z',
       timeParser('00:00:00'),
     )
     .option('--until <time>', 'open at any time before this', timeParser('23:59:59'))
-    .option('--limit <n>', 'only the newest n findings', wholeNumberParser(1, 1_000_000));
+    .option('--limit <n>', 'only the worst n', wholeNumberParser(1, 1_000_000));
   withListOptions(findings)
     .addHelpText(
       'after',
-      examples('findings --severity critical', 'findings --cluster shop --since 7d', 'findings --status all --csv'),
+      `\n--account also takes an account's name. In names, * stands for any text and ? for one character.\n${examples(
+        'findings --severity critical',
+        "findings --team payments --cluster 'prod-*' --since 7d",
+        'findings --status all --csv',
+      )}`,
     )
     .action(async (options) => (await import('./api/findings.js')).findings(options));
 
   const show = program
     .command('show')
     .description('Show one finding: cause, evidence, fix and history')
-    .argument('<finding-id>', 'from an alert or from `rollcall findings`', parseId)
+    .argument('<finding-id>', "from an alert or from `rollcall findings`; or an instance's id", (text) =>
+      parseId(text.trim().toLowerCase()),
+    )
     .option('--episode <n>', 'an earlier episode, with its own evidence', wholeNumberParser(1, 999_999));
   withApiOptions(withDocumentFormats(show, 'text', 'markdown'))
     .addHelpText(
@@ -63,6 +71,27 @@ function addFindings(program: Command): void {
       ),
     )
     .action(async (id, options) => (await import('./api/show.js')).show(id, options));
+}
+
+function addSearch(program: Command): void {
+  const search = program
+    .command('search')
+    .description('Look up an instance, Node, finding, AMI, cluster or account')
+    .argument('<text...>', "an id, a Node's name, or part of another name, in any letter case")
+    .option('--json', 'print the results as JSON');
+  withApiOptions(search)
+    .addHelpText(
+      'after',
+      `\nResolved findings and earlier episodes are included.
+
+Exit codes:
+  0  something was found
+  1  nothing was found
+  2  the command or its input is wrong, or the API could not be read
+  3  nothing was found, but not everything was read
+${examples('search i-0123456789abcdef0', 'search ip-10-0-12-34', 'search payments --json')}`,
+    )
+    .action(async (words, options) => (await import('./api/search.js')).search(words, options));
 }
 
 function addRisks(program: Command): void {
@@ -190,5 +219,6 @@ function addUi(program: Command): void {
 }
 
 export function addApiCommands(program: Command): void {
-  for (const add of [addFindings, addRisks, addCoverage, addSweep, addSilence, addRules, addUi]) add(program);
+  for (const add of [addFindings, addSearch, addRisks, addCoverage, addSweep, addSilence, addRules, addUi])
+    add(program);
 }

@@ -1,5 +1,7 @@
 import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
 import { addApiCommands } from './api-commands.js';
+import { arrangeHelp } from './help.js';
 import { addPreflightCommand } from './preflight-command.js';
 import { addRolloutCommands } from './rollout-commands.js';
 import { addScanCommands } from './scan-commands.js';
@@ -11,6 +13,7 @@ const EXIT_BAD_INPUT = 2;
 export async function run(argv: string[]): Promise<number> {
   const program = new Command('rollcall')
     .description('Finds EC2 instances that never became Kubernetes nodes, and says why.')
+    .version(manifest.version, '-V, --version', "print Rollcall's version")
     .exitOverride();
   addScanCommands(program);
   addPreflightCommand(program);
@@ -21,6 +24,7 @@ export async function run(argv: string[]): Promise<number> {
   program.hook('preAction', (_, command) => {
     running = command;
   });
+  arrangeHelp(program);
   try {
     await program.parseAsync(argv);
     return Number(process.exitCode ?? 0);

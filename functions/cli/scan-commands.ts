@@ -30,7 +30,7 @@ Examples:
     program
       .command('explain')
       .description('Show why one instance did or did not become a node')
-      .argument('<instance-id>'),
+      .argument('<instance-or-node>', "an instance's id, or a Node's name with or without its domain"),
   )
     .option('--stack <name>', 'the deployed stack to ask when EC2 no longer lists the instance')
     .addOption(
@@ -43,6 +43,7 @@ Examples:
       `
 Examples:
   rollcall explain i-0123456789abcdef0 --region eu-west-1
+  rollcall explain ip-10-0-12-34 --region eu-west-1 --cluster payments
   rollcall explain i-0123456789abcdef0 --region eu-west-1 --journal kubelet.log
   rollcall explain i-0123456789abcdef0 --profile production --region all`,
     )

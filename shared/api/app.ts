@@ -10,6 +10,7 @@ import { ApiError, invalid, limitBody, problem, problemOf } from './problem.js';
 import { getReport } from './report.js';
 import { ROUTES } from './routes.js';
 import { listRules } from './rules.js';
+import { search } from './search/search.js';
 import { showFinding } from './show-finding.js';
 import { pageCovers, previewSilence } from './silence-covers.js';
 import { createSilence, extendSilence, pageSilences } from './silences.js';
@@ -58,6 +59,7 @@ export function createApp(ports: ApiPorts) {
   app.openapi(operations.getFinding, async (c) =>
     c.json(await showFinding(table, c.req.valid('param').id, c.req.valid('query').episode), 200),
   );
+  app.openapi(operations.search, async (c) => c.json(await search(table, c.req.valid('query')), 200));
   app.openapi(operations.listCoverage, async (c) => c.json(await listCoverage(table, c.req.valid('query')), 200));
   app.openapi(operations.listRisks, async (c) => c.json(await listRisks(table, c.req.valid('query'), preflight), 200));
   app.openapi(operations.getSummary, async (c) => c.json(await summarise(table, c.req.valid('query').hours), 200));

@@ -21,6 +21,12 @@ export const MAX_SUMMARY_GAPS = 50;
 export const MAX_HISTORIES_READ = 100;
 export const MAX_LISTED_EPISODES = 20;
 
+/** One `GET /search` stops with a cursor once it has read so many. */
+export const MAX_FINDINGS_SEARCHED = 5000;
+/** What it reads at most of the clusters' risks, and again of their launches. */
+export const MAX_CLUSTERS_SEARCHED = 2500;
+export const MAX_SEARCH_RESULTS = 500;
+
 /** Launches are read with a query for each day. A report reads the window before its own too. */
 export const MAX_WINDOW_DAYS = 90;
 export const MAX_REPORT_DAYS = 45;

@@ -23,7 +23,7 @@ const keyOf = (row: RiskRow) =>
   `${clusterKeyOf(row)}${AFTER_CLUSTER}${row.group ?? ''}${AFTER_CLUSTER}${row.groupType ?? ''}`;
 
 /** A row for each group, and one without a group where the cluster may have more. */
-function rowsOf({ value }: StoredRisks, now: number): RiskRow[] {
+export function riskRowsOf({ value }: StoredRisks, now: number): RiskRow[] {
   if (!value) return [];
   const { account, accountName, region, cluster, risks, unlisted, triedAt } = value;
   const rest = { account, accountName, region, cluster, causes: [], unchecked: unlisted, judgedAt: iso(triedAt) };
@@ -80,7 +80,7 @@ function judgedRows(table: Table, { account, region }: RisksQuery, position: str
   let finder: ReturnType<typeof readSilenceFinder> | undefined;
 
   async function marked(stored: StoredRisks): Promise<RiskRow[]> {
-    const rows = rowsOf(stored, table.clock.now());
+    const rows = riskRowsOf(stored, table.clock.now());
     const failing = new Map(stored.value?.risks.filter(willFail).map((risk) => [risk.id, risk]));
     if (failing.size === 0) return rows;
     finder ??= readSilenceFinder(table);

@@ -7,6 +7,7 @@ import * as launchRequests from './launch-requests.js';
 import { MAX_ACTIVE_SILENCES, MAX_BODY_BYTES } from './limits.js';
 import { PROBLEM_TYPE } from './problem.js';
 import * as requests from './requests.js';
+import { searchPageSchema } from './search/answers.js';
 
 const json = <S extends z.ZodType>(description: string, schema: S) => ({
   description,
@@ -53,6 +54,15 @@ export const getFinding = createRoute({
     404: problem('There is no such finding or episode.'),
     ...errors,
   },
+});
+
+export const search = createRoute({
+  method: 'get',
+  path: '/search',
+  operationId: 'search',
+  summary: 'Search findings of any episode, instances, clusters, accounts, risks and coverage gaps',
+  request: { query: requests.searchQuerySchema },
+  responses: { 200: json('A page of results, each with why it matched.', searchPageSchema), ...errors },
 });
 
 export const listCoverage = createRoute({

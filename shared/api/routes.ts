@@ -9,6 +9,7 @@ export interface ApiRoute {
 export const ROUTES: readonly ApiRoute[] = [
   { method: 'GET', path: '/findings', access: 'reader' },
   { method: 'GET', path: '/findings/{id}', access: 'reader' },
+  { method: 'GET', path: '/search', access: 'reader' },
   { method: 'GET', path: '/coverage', access: 'reader' },
   { method: 'GET', path: '/risks', access: 'reader' },
   { method: 'GET', path: '/summary', access: 'reader' },

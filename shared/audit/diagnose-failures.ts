@@ -14,6 +14,8 @@ import { attempt, attemptSync, ifRead, valueOrUndefined } from '../model/reading
 import { UNREAD } from '../model/unknowns.js';
 import { amendFailure, amendRollCall } from '../roll-call/corrections.js';
 import { hasConfirmedFailure } from '../roll-call/failures.js';
+import { machinesNamed } from '../roll-call/named-machines.js';
+import type { Roll } from '../roll-call/roll.js';
 import type { SweepContext } from './context.js';
 import type { ClusterRollCall } from './take-roll.js';
 
@@ -48,7 +50,7 @@ export async function diagnoseFailures(
     const autoscalers = view.toRemember.confinement && !seen?.length ? undefined : seen;
     const request = { failure, rollCall, open: open.get(failure.id), autoscalers };
     const suspects = attemptSync(DIAGNOSIS, () =>
-      samplesOf(failure, rollCall.roll, size, focus).map((sample) =>
+      samplesOf(failure, rollCall.roll, size, focusIn(rollCall.roll, focus)).map((sample) =>
         openEvidence(suspectOf(failure, sample, rollCall, request.open), { ...context, kube: view.kube }),
       ),
     );
@@ -85,10 +87,14 @@ export async function diagnoseFailures(
   return { clusters: [...amended.values()], learned };
 }
 
+/** The instance that was asked about, by its id or by its Node's name. */
+const focusIn = (roll: Roll, focus?: string) => focus && (machinesNamed(roll, focus)[0]?.instanceId ?? focus);
+
 /** First the one that was asked about, then those that lack a timeline, by kind and by how long each has waited. */
 function dueFailures(clusters: readonly ClusterRollCall[], open: DiagnosisOptions['open'], focus?: string) {
   const due = clusters.flatMap((cluster) =>
     cluster.failures.flatMap((failure) => {
+      const asked = focusIn(cluster.rollCall.roll, focus);
       const { memory, now } = cluster.rollCall.roll;
       const last = memory.diagnoses[failure.id];
       const finding = open.get(failure.id);
@@ -100,7 +106,7 @@ function dueFailures(clusters: readonly ClusterRollCall[], open: DiagnosisOption
             hasTrail: finding?.timeline.some(({ source }) => source === 'cloudtrail'),
           })),
         ) ?? {};
-      const hasFocus = [...failure.instances, ...failure.doubtful].some(({ id }) => id === focus);
+      const hasFocus = [...failure.instances, ...failure.doubtful].some(({ id }) => id === asked);
       return isDue ? { failure, cluster, hasFocus, hasTrail, lastAt: last?.at ?? 0 } : [];
     }),
   );

@@ -1,3 +1,4 @@
+import { nameInPaste } from '../text/pasted.js';
 import type { Finding, FindingInstance } from './finding.js';
 import { amisOf } from './listed-finding.js';
 
@@ -11,6 +12,8 @@ export interface FindingName {
 
 /** Instance ids, AMI ids, and the names that EC2 gives to hosts. */
 const MACHINE_NAMES = /\b(?:(?:i|ami)-[0-9a-f]{8,17}|ip(?:-\d{1,3}){4})\b/g;
+
+export const isInstanceId = (text: string): boolean => /^i-[0-9a-f]+$/.test(text);
 
 export const shortNodeName = (name: string): string => name.toLowerCase().replace(/\..*/, '');
 
@@ -28,7 +31,7 @@ export function mentionsIn(value: unknown): string[] {
 
 /** What a name is filed under. */
 export const nameKeyOf = ({ type, name }: Pick<FindingName, 'type' | 'name'>): string =>
-  type === 'node' ? shortNodeName(name) : name.toLowerCase();
+  type === 'instance' ? name : type === 'node' ? shortNodeName(name) : nameInPaste(name);
 
 /** Every name of a machine or an AMI that an alert or a page can take from this finding. */
 export function namesIn(finding: Finding): FindingName[] {

@@ -77,7 +77,7 @@ const launchSettingsSchema = z.object({
   profile: z.string().optional(),
 });
 
-const findingInstanceSchema = launchSettingsSchema.extend({
+export const findingInstanceSchema = launchSettingsSchema.extend({
   id: z.string(),
   /** EC2's state, or `gone` once EC2 no longer knows the instance. */
   state: z.string(),

@@ -15,7 +15,9 @@ type MemoryItem = Item & MemoryHead;
 const SCOPE = 'scope';
 const CLUSTER_PREFIX = 'cluster#';
 
-const keyOf = (scope: Scope, cluster?: string): Key => ({
+type ScopeId = Pick<Scope, 'account' | 'region'>;
+
+const keyOf = (scope: ScopeId, cluster?: string): Key => ({
   pk: `memory#${scopeKey(scope)}`,
   sk: cluster === undefined ? SCOPE : CLUSTER_PREFIX + cluster,
 });
@@ -60,7 +62,7 @@ const CLUSTER_SHAPE = z.object({
   coverage,
 });
 
-export async function loadMemories(table: Table, scope: Scope): Promise<Memories> {
+export async function loadMemories(table: Table, scope: ScopeId): Promise<Memories> {
   const memories: Memories = { clusters: new Map(), unreadable: [] };
   for (const item of await queryPartition<MemoryItem>(table, keyOf(scope).pk, { ConsistentRead: true })) {
     const [{ sk }, memory] = [item, await joinParts(table, item)];

@@ -25,6 +25,10 @@ describe('on a table of its own', () => {
     ['account', '444455556666', { account: '444455556666' }],
     ['region', 'us-gov-west-1', { region: 'us-gov-west-1' }],
     ['cluster', 'a b&c=é+', { cluster: 'a b&c=é+' }],
+    ['cluster', 'pro?-*', { cluster: 'prod-eu' }],
+    ['accountName', '*data', { accountName: 'big data' }],
+    ['group', 'gpu*', { group: 'gpu-a' }],
+    ['team', '*', { team: 'web' }],
     ['kind', 'not-ready', { kind: 'not-ready' }],
     ['severity', 'info', { severity: 'info' }],
     ['rule', 'network/acl', { causes: [aCause(), aCause({ rule: 'network/acl' })] }],
@@ -59,6 +63,20 @@ describe('on a table of its own', () => {
     expect(await within(170, 110)).toEqual(['f-500']);
     expect(await listed({ since: ago(5) })).toEqual(['f-10', 'f-300', 'f-500']);
     expect(await listed({ until: '2026-11-03T06:00:00+02:00' })).toEqual(['f-500']);
+  });
+
+  it.each([1, 200])('ranks the whole list and not each page, in pages of %i', async (limit) => {
+    const failed = (n) => ({ instanceCount: n, impact: { joined: 0, expected: n } });
+    await api.save(
+      resolved(aFindingFrom(1, failed(900))),
+      aFindingFrom(2, { ...failed(800), team: 'quiet' }),
+      aFindingFrom(3, { ...failed(700), severity: 'warning' }),
+      aFindingFrom(4),
+      aFindingFrom(5, failed(500)),
+    );
+    await api.post('/silences', { matchers: { team: 'quiet' }, reason: 'Upgrade', durationMinutes: 60 });
+    for (const cluster of [undefined, 'shop'])
+      expect(await listed({ order: 'worst', limit, cluster })).toEqual(['f-5', 'f-4', 'f-3', 'f-2', 'f-1']);
   });
 
   it('leaves out what has expired but is still in the table', async () => {

@@ -13,6 +13,7 @@ import { DAY_MS } from '../../shared/model/time.js';
 import { getAccountList } from '../../shared/store/accounts.js';
 import { openAlertStore } from '../../shared/store/alerts.js';
 import { getGapItem } from '../../shared/store/findings.js';
+import { findFormerNames } from '../../shared/store/former-names.js';
 import { readLaunches } from '../../shared/store/launches.js';
 import { FORMAT, FORMAT_OF } from '../../shared/store/layout.js';
 import { loadMemories } from '../../shared/store/memory.js';
@@ -111,6 +112,8 @@ describe.each(Array.from({ length: FORMAT }, (_, i) => i + 1))('a table in forma
         queued: async ({ dueAt, scopeKeys }) =>
           expect(await listQueued(table, dueAt)).toContainEqual(expect.objectContaining({ dueAt, scopeKeys })),
         parts: ({ sk }) => expect(items.map(({ digest }) => digest)).toContain(sk.split('#')[0]),
+        name: async ({ pk, former }) =>
+          expect((await findFormerNames(table, pk.split('#')[1])).names).toContainEqual(former),
         pages: expectPastEvent,
         'ended-gaps': expectPastEvent,
         async launches({ pk, rows }) {

@@ -1,15 +1,23 @@
 import type { CoverageRow, FindingRow } from '../../../shared/api/answers.js';
-import { type ApiClient, collect } from '../../../shared/api/client.js';
-import { MAX_FINDINGS_PER_PAGE } from '../../../shared/api/limits.js';
-import { bySeverity, isFirm } from '../../../shared/model/finding.js';
+import type { ApiClient } from '../../../shared/api/client.js';
+import { type CoverageFilters, readCoverage } from '../../../shared/api/gaps.js';
+import { isGap } from '../../../shared/model/coverage.js';
+import { messageOf } from '../../../shared/model/errors.js';
+import { isFirm } from '../../../shared/model/finding.js';
+import { fitsNames, type NameFilters } from '../../../shared/model/name-filters.js';
 import { shortDuration } from '../../../shared/model/time.js';
 import { SEVERITY_COLOURS } from '../../../shared/terminal/text.js';
 import { namesOf } from '../../../shared/text/ami.js';
+import { nameInPaste } from '../../../shared/text/pasted.js';
 import { count } from '../../../shared/text/words.js';
 import { type ApiOptions, connectApi } from '../deployment.js';
+import { terminalStyle } from '../terminal.js';
+import { causeSentence, findingEntry, renderEntry } from './finding-lines.js';
 import { type FormatOptions, isTable, type PrintedList, printList } from './output.js';
+import { readWorstFindings } from './read-findings.js';
 
-type Filter = 'account' | 'clusterRegion' | 'cluster' | 'kind' | 'severity' | 'rule' | 'instance' | 'ami';
+type Filter =
+  'account' | 'clusterRegion' | 'cluster' | 'group' | 'team' | 'kind' | 'severity' | 'rule' | 'instance' | 'ami';
 
 export interface FindingsOptions extends ApiOptions, FormatOptions, Partial<Record<Filter, string>> {
   status?: 'open' | 'resolved' | 'all';
@@ -42,7 +50,8 @@ const listing = (now: number): Omit<PrintedList<FindingRow>, 'empty'> => ({
       title: 'JOINED',
       text: ({ impact: { joined, expected } }) => (joined < expected ? `${joined}/${expected}` : undefined),
     },
-    { title: 'CAUSE', text: causeOf },
+    { title: 'CAUSE', text: causeOf, isWhole: true },
+    { title: 'WHAT FAILED, AND WHY', text: (f) => `${f.summary}. ${causeSentence(f)}` },
   ],
   csv: {
     id: (f) => f.id,
@@ -74,33 +83,49 @@ const listing = (now: number): Omit<PrintedList<FindingRow>, 'empty'> => ({
 });
 
 /** Few findings mean little where coverage is not full. */
-async function coverageCaveat(api: ApiClient, place: Record<string, string | undefined>): Promise<string | undefined> {
-  const { cluster, ...scope } = place;
-  const all = await collect(api.items<CoverageRow>('/coverage', scope));
-  const rows = all.filter((row) => !cluster || !row.cluster || row.cluster === cluster);
-  if (rows.length === 0) return 'Rollcall has found no cluster there. See: rollcall coverage';
-  const gaps = rows.filter((row) => row.status !== 'full').length;
-  if (gaps === 0) return;
-  return `Findings may be missing for ${count(gaps, 'cluster or scope', 'clusters or scopes')} without full coverage. See: rollcall coverage`;
+async function coverageCaveat(api: ApiClient, scope: CoverageFilters, names: NameFilters): Promise<string | undefined> {
+  // A row that could not be read may hold any cluster, and any cluster may have a group of the team.
+  const mayHave = (row: CoverageRow) =>
+    fitsNames({ accountName: names.accountName, cluster: row.cluster && names.cluster }, row);
+  try {
+    const rows = (await readCoverage(api, scope)).filter(mayHave);
+    if (rows.length === 0) return 'Rollcall has found no cluster there. See: rollcall coverage';
+    const gaps = rows.filter(isGap).length;
+    if (gaps === 0) return;
+    return `Findings may be missing for ${count(gaps, 'cluster or scope', 'clusters or scopes')} without full coverage. See: rollcall coverage`;
+  } catch (error) {
+    return `Findings may be missing, since coverage could not be read: ${messageOf(error)}`;
+  }
 }
 
+/** Digits are an id, also as the console writes it, and anything else is a name. */
+const accountFilter = (text?: string) =>
+  text !== undefined && /^[\d-]*$/.test(text) ? { account: text.replaceAll('-', '') } : { accountName: text };
+
 export async function findings(options: FindingsOptions): Promise<void> {
-  const { account, clusterRegion, cluster, kind, severity, rule, instance, ami, since, until } = options;
+  const { clusterRegion: region, cluster, group, team, kind, severity, rule, ami, since, until } = options;
+  const instance = options.instance && nameInPaste(options.instance);
   const { status = since || until || instance ? 'all' : 'open', limit = Infinity } = options;
-  const place = { account, region: clusterRegion, cluster };
-  const query = { ...place, kind, severity, rule, instance, ami, since, until };
+  const { account, accountName } = accountFilter(options.account);
+  const names = { accountName, cluster, group, team };
+  const query = { account, region, kind, severity, rule, instance, ami, since, until };
   const api = await connectApi(options);
-  const items = api.items<FindingRow>('/findings', {
-    ...query,
-    status: status === 'all' ? undefined : status,
-    limit: Math.min(limit + 1, MAX_FINDINGS_PER_PAGE),
-  });
-  const found = await collect(items, limit + 1);
-  const rows = found.slice(0, limit).sort((a, b) => a.status.localeCompare(b.status) || bySeverity(a, b));
-  const isFiltered = Object.values(query).some(Boolean);
+  const found = await readWorstFindings(
+    api,
+    { ...query, status: status === 'all' ? undefined : status },
+    names,
+    limit + 1,
+  );
+  const rows = found.slice(0, limit);
+  const isFiltered = Object.values({ ...query, ...names }).some(Boolean);
   const empty = `No ${status === 'all' ? '' : `${status} `}findings${isFiltered ? ' match' : ''}.`;
-  printList(rows, { ...listing(Date.now()), empty }, options);
-  if (found.length > limit) console.error(`Only the newest ${limit} are shown. For more, raise or remove --limit.`);
-  const caveat = isTable(options) && status !== 'resolved' && (await coverageCaveat(api, place));
+  const now = Date.now();
+  // A row is too long for a screen. A pipe gets one line for each finding, for grep and awk.
+  if (rows.length > 0 && !options.format && process.stdout.isTTY) {
+    const entries = rows.map((finding) => renderEntry(findingEntry(finding, now), terminalStyle()));
+    console.log([...entries, `For the fix: rollcall show ${rows[0]?.id}`].join('\n\n'));
+  } else printList(rows, { ...listing(now), empty }, options);
+  if (found.length > limit) console.error(`Only the worst ${limit} are shown. For more, raise or remove --limit.`);
+  const caveat = isTable(options) && status !== 'resolved' && (await coverageCaveat(api, { account, region }, names));
   if (caveat) console.error(caveat);
 }

@@ -7,6 +7,7 @@ import { openSession } from '../../../shared/aws/session.js';
 import { failedAtStage } from '../../../shared/model/boot-stages.js';
 import { InputError } from '../../../shared/model/errors.js';
 import { type Cause, CONFIDENCES, type Finding, isFirm } from '../../../shared/model/finding.js';
+import { isInstanceId } from '../../../shared/model/finding-names.js';
 import { found, ifRead } from '../../../shared/model/reading.js';
 import { fileProblem } from '../../../shared/text/file-error.js';
 import { type Secrets, unknownSecrets } from '../../../shared/text/masking/values.js';
@@ -32,11 +33,13 @@ async function bytesOf(path: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+/** `id` may be a Node's name, which cannot be held against the journal yet. */
 export async function loadJournal(path: string, id: string): Promise<Journal> {
   try {
     const journal = readJournal(await bytesOf(path));
     const { instance = id } = journal.from;
-    if (instance !== id) throw new InputError(`it is from ${JSON.stringify(instance.slice(0, 40))}, not from ${id}`);
+    if (isInstanceId(id) && instance !== id)
+      throw new InputError(`it is from ${JSON.stringify(instance.slice(0, 40))}, not from ${id}`);
     return journal;
   } catch (error) {
     throw new InputError(

@@ -1,10 +1,11 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import manifest from '../../../package.json' with { type: 'json' };
 import { RULES } from '../../../shared/rules/registry.js';
 import { addScope } from '../../../shared/store/scopes.js';
 import { aFindingFrom, CALLER, reopened, resolved, startApi, type TestApi } from '../../support/api.js';
-import { ACCOUNT, aCause, aCoverageRow, aScope, NOW } from '../../support/builders.js';
+import { ACCOUNT, aCause, aCoverageRow, aScope, INSTANCE_ID, NOW } from '../../support/builders.js';
 import { rollcall } from '../../support/cli.js';
 import { startGateway } from '../../support/gateway.js';
 import { listen } from '../../support/loopback.js';
@@ -35,9 +36,9 @@ describe('findings', () => {
       code: 0,
       err: '',
       out: [
-        'ID    SEVERITY  STATUS  AGE    ACCOUNT     REGION     CLUSTER  GROUP    KIND              JOINED  CAUSE',
-        'f-10  critical  open    10min  production  eu-west-1  shop     workers  never-registered  0/1     auth/role-not-mapped',
-        'f-5   info      open    5min   production  eu-west-1  shop     workers  never-registered  0/1     unknown\n',
+        'ID    SEVERITY  STATUS  AGE    ACCOUNT     REGION     CLUSTER  GROUP    KIND              JOINED  CAUSE                 WHAT FAILED, AND WHY',
+        `f-10  critical  open    10min  production  eu-west-1  shop     workers  never-registered  0/1     auth/role-not-mapped  1 instance never became a node. ${aCause().summary}`,
+        'f-5   info      open    5min   production  eu-west-1  shop     workers  never-registered  0/1     unknown               1 instance never became a node. The cause is not known.\n',
       ].join('\n'),
     });
   });
@@ -48,12 +49,25 @@ describe('findings', () => {
     ['--since 3h30m --until 1h', ['f-300']],
     ['--until 2026-11-03 --severity info', ['f-5']],
     ['--cluster-region us-east-1', []],
+    ['--limit 1', ['f-10']],
+    ['--account prod* --cluster sh?p --group *ers --limit 5', ['f-10', 'f-5']],
+    ['--account 1111-2222-3333', ['f-10', 'f-5']],
+    ['--team *', []],
   ])('takes %s', async (flags, expected) => {
     expect(await ids(`findings ${flags}`)).toEqual(expected);
   });
 
+  it('ranks and filters by itself where the stack is too old to', async () => {
+    await api.save(aFindingFrom(1, { team: 'web', severity: 'info' }), aFindingFrom(20, { team: 'web' }));
+    const old = await startGateway((request) =>
+      api.send(request.query.has('order') ? { ...request, query: new URLSearchParams('unknown=1') } : request),
+    );
+    onTestFinished(async () => void (await old.stop()));
+    expect(await ids(`findings --team w* --cluster s* --limit 1 --api-url ${old.url}`)).toEqual(['f-20']);
+  });
+
   it('says when a limit cut the list', async () => {
-    expect((await rollcall('findings --limit 1 --csv')).err).toContain('Only the newest 1');
+    expect((await rollcall('findings --limit 1 --csv')).err).toContain('Only the worst 1');
     expect((await rollcall('findings --limit 2 --csv')).err).toBe('');
   });
 
@@ -66,6 +80,23 @@ describe('findings', () => {
       'has found no cluster',
     );
   });
+});
+
+it('searches, says why each result matched, and shows a finding by an instance that it no longer lists', async () => {
+  await api.save(reopened(resolved(aFindingFrom(300), 200), 20, { instances: [], causes: [] }));
+  await api.save(aFindingFrom(7, { instances: [{ id: 'i-0ff', state: 'gone' }] }), aFindingFrom(7));
+  const { code, out } = await rollcall('search', ` "${INSTANCE_ID.toUpperCase()}"`);
+  expect(code).toBe(0);
+  expect(out).toMatch(/^4 results.*CRITICAL +shop \/ workers.*in episode 1 of 2\.\s+rollcall show f-300 --episode 1/s);
+  expect(await rollcall('search nowhere')).toMatchObject({ code: 1, out: 'Nothing found for nowhere.\n' });
+  expect(await rollcall('show i-0ff')).toMatchObject({
+    err: 'Finding f-7: i-0ff was one of its instances. It now lists only other instances.\n',
+    out: expect.stringContaining('i-0ff (gone)'),
+  });
+});
+
+it('prints its version', async () => {
+  expect(await rollcall('--version')).toEqual({ code: 0, out: `${manifest.version}\n`, err: '' });
 });
 
 it('shows a finding with its fix, history and episodes', async () => {

@@ -108,8 +108,35 @@ describe('explain', () => {
     });
   });
 
-  it('refuses what is no instance id', async () => {
-    expect(await rollcall('explain ip-10-0-0-1')).toMatchObject({
+  it("takes a Node's name, short or full and in any case, and the name that an instance would have had", async () => {
+    const { fleet, old, machine } = aBrokenFleet();
+    const ask = (name) => rollcall('explain', name, '--fleet', saved(fleet));
+    expect(await ask(old.nodeName.toUpperCase())).toMatchObject({ code: 0, out: expect.stringContaining(old.id) });
+    const { code, out } = await ask(`node/${machine.nodeName.split('.')[0]}`);
+    expect([code, out]).toEqual([1, (await ask(machine.id)).out]);
+  });
+
+  it('says when a Node has no instance, and when two machines have the name', async () => {
+    const { fleet, region, old } = aFleet();
+    const ask = () => rollcall('explain', 'edge-1', '--fleet', saved(fleet));
+    Object.assign(old.node, {
+      metadata: { ...old.node.metadata, name: 'edge-1' },
+      spec: { providerID: 'eks-hybrid:///eu-west-1/shop/edge-1' },
+    });
+    expect(await ask()).toMatchObject({
+      code: 3,
+      out: expect.stringMatching(/edge-1 in cluster shop is Ready.*no EC2 instance/),
+    });
+    const [twin] = region.cluster('blog').group().grow(1);
+    twin.node.metadata.name = 'edge-1.example.com';
+    const { code, err } = await ask();
+    expect(code).toBe(2);
+    expect(err).toContain('2 machines answer to edge-1');
+    expect(err).toContain(`${twin.id}  in cluster blog`);
+  });
+
+  it.each(['i-123', 'two words'])('refuses %s, which is no instance id and no name', async (text) => {
+    expect(await rollcall('explain', text)).toMatchObject({
       code: 2,
       err: expect.stringContaining('not an instance id'),
     });

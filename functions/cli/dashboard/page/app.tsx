@@ -13,6 +13,8 @@ import { REFRESH_MS } from './repeated-read.js';
 import { RisksPage } from './risks-page.js';
 import { RolloutsPage } from './rollouts-page.js';
 import { href, type PageAddress, useRoute } from './route.js';
+import { SearchBox } from './search-box.js';
+import { ReachedBy, SearchPage } from './search-page.js';
 import { SilencesPage } from './silences-page.js';
 import { useScrollMemory } from './visits.js';
 import { utc } from './words.js';
@@ -28,7 +30,15 @@ const PAGES = [
 
 function View({ route }: { route: PageAddress }) {
   const id = /^\/findings\/([\w-]+)$/.exec(route.path)?.[1];
-  if (id) return <FindingPage key={id} id={id} episode={route.params.episode} />;
+  const { episode, q } = route.params;
+  if (id)
+    return (
+      <>
+        {q && <ReachedBy id={id} text={q} />}
+        <FindingPage key={id} id={id} episode={episode} />
+      </>
+    );
+  if (route.path === '/search') return <SearchPage route={route} />;
   if (route.path === '/cluster') return <ClusterPage route={route} />;
   const Page = PAGES.find(({ path }) => path === route.path)?.Page;
   return Page ? <Page route={route} /> : <Title>No such page</Title>;
@@ -89,6 +99,7 @@ export function App() {
               </a>
             ))}
           </nav>
+          <SearchBox route={route} />
           <span class="clock">
             {source?.kind === 'deployment' && <span class="source">{source.name}</span>}
             <ReadStatus />

@@ -1,0 +1,96 @@
+import type { SearchResult } from '../../../../shared/api/search/answers.js';
+import { caveatsOf, headlineOf, readSearch, type SearchOutcome } from '../../../../shared/api/search/read-search.js';
+import { groupBy } from '../../../../shared/text/group-by.js';
+import { api } from './api.js';
+import { Loaded, useLoad } from './load.js';
+import { Title } from './parts.js';
+import type { PageAddress } from './route.js';
+import { ResultRow } from './search-rows.js';
+import { useKeptState } from './visits.js';
+
+const HEADINGS: Record<SearchResult['type'], string> = {
+  account: 'Accounts',
+  cluster: 'Clusters',
+  gap: 'Coverage gaps',
+  risk: 'Risks',
+  finding: 'Findings',
+  instance: 'Instances',
+};
+
+/** So that an account's many clusters do not push its findings off the screen. */
+const FIRST_SHOWN = { findings: 50, others: 5 };
+
+const Hint = () => (
+  <p class="muted">
+    Search by the id of an instance, finding, risk or gap, by a Node's name, or by part of the name of an AMI, cluster,
+    account, group or team. Resolved findings are included.
+  </p>
+);
+
+function Results({ results, text }: { results: [SearchResult, ...SearchResult[]]; text: string }) {
+  const [{ type }] = results;
+  const [isWhole, setWhole] = useKeptState(`all ${type}`, false);
+  const shown = isWhole ? results : results.slice(0, FIRST_SHOWN[type === 'finding' ? 'findings' : 'others']);
+  return (
+    <section class="results" aria-label={HEADINGS[type]}>
+      <h2>
+        {HEADINGS[type]} <small>{results.length}</small>
+      </h2>
+      <div class="rows">
+        {shown.map((result, i) => (
+          <ResultRow key={i} result={result} text={text} />
+        ))}
+      </div>
+      {shown.length < results.length && (
+        <button type="button" onClick={() => setWhole(true)}>
+          Show all {results.length} {HEADINGS[type].toLowerCase()}
+        </button>
+      )}
+    </section>
+  );
+}
+
+function Outcome({ outcome }: { outcome: SearchOutcome }) {
+  const { items, text } = outcome;
+  return (
+    <>
+      {caveatsOf(outcome).map((caveat) => (
+        <p key={caveat} class="caveat">
+          {caveat}
+        </p>
+      ))}
+      {items.length === 0 && <Hint />}
+      {groupBy(items, ({ type }) => type).map((results) => (
+        <Results key={`${text} ${results[0].type}`} results={results} text={text} />
+      ))}
+    </>
+  );
+}
+
+export function SearchPage({ route }: { route: PageAddress }) {
+  const q = route.params.q?.trim() ?? '';
+  const state = useLoad(q, async () => (q ? readSearch(api, q) : null));
+  const { data } = state;
+  return (
+    <>
+      <div aria-live="polite">
+        <Title isAllClear={data?.items.length === 0}>{data ? headlineOf(data) : 'Search'}</Title>
+      </div>
+      <Loaded state={state}>{(outcome) => (outcome ? <Outcome outcome={outcome} /> : <Hint />)}</Loaded>
+    </>
+  );
+}
+
+/** Above a finding that a search led to: why it did, which the finding itself may no longer show. */
+export function ReachedBy({ id, text }: { id: string; text: string }) {
+  const { data } = useLoad(text, () => readSearch(api, text));
+  const result = data?.items.filter((one) => one.type === 'finding').find(({ finding }) => finding.id === id);
+  if (!result) return null;
+  const { type, ami, privateIp, state } = result.formerInstance ?? {};
+  const facts = [state, type, ami, privateIp].filter(Boolean).join(' · ');
+  return (
+    <p class="reached-by">
+      {result.why} {facts && <small>When last listed: {facts}</small>}
+    </p>
+  );
+}
