@@ -120,7 +120,5 @@ export function timelineNotes(finding: Finding): Note[] {
     timeline.length >= MAX_TIMELINE_ENTRIES &&
       `Only the first and the latest events are kept, ${timeline.length} in all.`,
   ].flatMap((text) => (text ? gap(text) : []));
-  return gaps.length + timeline.length > 0
-    ? gaps
-    : [nothingFound('Rollcall has no event with a time for this finding.')];
+  return gaps.length + timeline.length > 0 ? gaps : [nothingFound('Rollcall has recorded no event for this finding.')];
 }

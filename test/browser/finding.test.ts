@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { STAGES } from '../../shared/model/finding.js';
 import { iso } from '../../shared/model/time.js';
 import { aFindingFrom, resolved } from '../support/api.js';
-import { aCause, INSTANCE_ID, minutesAgo } from '../support/builders.js';
+import { aCause, aCoverageRow, INSTANCE_ID, minutesAgo } from '../support/builders.js';
 import { aFleet, watch } from '../support/fleet.js';
 import { hostFailed, nodeDeleted, unmapped, withoutCloudTrail } from '../support/partly-known.js';
 import { eventually, useDashboard } from './dashboard.js';
@@ -43,7 +43,10 @@ const ui = useDashboard(async (api) => {
     const [finding] = await (await watch(build().fleet)).findings();
     await api.save({ ...finding, id: `f-${name}` });
   }
+  await api.swept([aCoverageRow(), aCoverageRow({ cluster: 'dark', status: 'blind', reason: 'denied' })]);
   await api.save(
+    aFindingFrom(5, { id: 'f-dark', cluster: 'dark' }),
+    { ...resolved(aFindingFrom(50, { id: 'f-gone' })), resolution: 'terminated' },
     aFindingFrom(5, { id: 'f-undiagnosed', causes: [] }),
     aFindingFrom(5, {
       id: 'f-released',
@@ -108,6 +111,21 @@ describe('what is not known', () => {
     await show('resolved');
     expect(await factOf('Impact').textContent()).toBe('before it ended, 0 of 1 joined');
     expect(await factOf('Was critical because').count()).toBe(1);
+  });
+
+  it('calls a finding closed, and not resolved, when its fix was never seen to work', async () => {
+    await show('gone');
+    expect(await ui.page.locator('main .badge').textContent()).toContain('Closed: instances gone, fix unverified');
+  });
+
+  it('says that an open finding may be out of date while its cluster cannot be audited', async () => {
+    const notice = ui.page.getByText('as it was last seen');
+    await show('dark');
+    expect(await notice.textContent()).toContain('its cluster cannot be audited now');
+    await show('predicted');
+    await factOf('Predicted').waitFor();
+    await eventually(() => ui.page.getByRole('progressbar').count()).toBe(0);
+    expect(await notice.count()).toBe(0);
   });
 });
 

@@ -37,7 +37,7 @@ describe('what a finding does not know', () => {
   const call = { at: iso(NOW), source: 'cloudtrail', text: 'A call' };
   it.each([
     [{ timeline: [call] }, /^$/],
-    [{}, /^Rollcall has no event/],
+    [{}, /^Rollcall has recorded no event/],
     [lacking('cloudtrail:LookupEvents'), /^!CloudTrail was not read \(it was refused\)/],
     [{ ...lacking('cloudtrail:LookupEvents'), timeline: [call] }, /^!CloudTrail was not read in full/],
     [lacking('logs:FilterLogEvents'), /^!The control-plane logs were not read/],

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { FindingDetail } from '../../../../shared/api/answers.js';
+import { isAllClear } from '../../../../shared/model/alert.js';
 import { startOf } from '../../../../shared/model/failure-start.js';
 import { RESOLUTION_TEXTS } from '../../../../shared/model/finding.js';
 import { accountLabel } from '../../../../shared/model/fleet.js';
@@ -11,6 +12,7 @@ import { nothingUncheckedText } from '../../../../shared/model/unknowns.js';
 import { api } from './api.js';
 import { MainCause, OtherCauses } from './causes.js';
 import { Boots, Changes, Checks, Events, Timeline } from './evidence.js';
+import { LastSeenNotice } from './last-seen.js';
 import { Loaded, useLoad } from './load.js';
 import { Ago, Badge, Card, Table, Title } from './parts.js';
 import { clusterHref, href } from './route.js';
@@ -79,7 +81,7 @@ function Heading({ finding, onSilence }: Props & { onSilence(): void }) {
     <div class="finding-heading">
       <p class="badges">
         <Badge tone={status === 'open' ? finding.severity : 'resolved'}>
-          {resolution && `Resolved: ${RESOLUTION_TEXTS[resolution]}`}
+          {resolution && `${isAllClear(finding) ? 'Resolved' : 'Closed'}: ${RESOLUTION_TEXTS[resolution]}`}
         </Badge>
         {silencedBy && <Badge tone="silenced" />}
         <small>
@@ -128,7 +130,7 @@ function Details({ finding }: Props) {
             </>
           ),
           Opened: <Ago time={finding.openedAt} />,
-          Resolved: resolvedAt && <Ago time={resolvedAt} />,
+          Ended: resolvedAt && <Ago time={resolvedAt} />,
         }}
       />
       <a href={href('/findings', { cluster, account, region, status: 'all' })}>All findings of this cluster</a>
@@ -161,6 +163,7 @@ function Finding({ finding }: Props) {
   return (
     <>
       <Heading finding={finding} onSilence={goToSilence} />
+      {status === 'open' && <LastSeenNotice finding={finding} />}
       {episode < latestEpisode && (
         <p class="notice">
           This is episode {episode} of {latestEpisode}. <a href={href(`/findings/${id}`)}>See the latest</a>
