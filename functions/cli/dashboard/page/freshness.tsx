@@ -34,16 +34,19 @@ export function useFreshness(): Freshness {
   };
 }
 
+const TICK_MS = 5 * SECOND_MS;
+
 /** By the browser's clock, which runs on when the server is gone or its clock is stopped. */
 function Age({ since }: { since: number }) {
   const [, setTick] = useState(0);
   useEffect(() => {
-    const timer = setInterval(() => setTick(Date.now()), 5 * SECOND_MS);
+    const timer = setInterval(() => setTick(Date.now()), TICK_MS);
     return () => clearInterval(timer);
   }, []);
   const ageMs = Date.now() - since;
+  const isFresh = !useContext(FreshnessContext).isOutOfDate && ageMs < TICK_MS;
   // A screen reader must not read an alert out again at each tick.
-  return <span aria-live="off">{ageMs < 5 * SECOND_MS ? 'just now' : `${duration(ageMs)} ago`}</span>;
+  return <span aria-live="off">{isFresh ? 'just now' : `${duration(ageMs)} ago`}</span>;
 }
 
 export function ReadStatus() {
@@ -67,7 +70,7 @@ export function OutOfDateNotice({ retry }: { retry(): void }) {
   const { isOutOfDate, readAt, error } = useContext(FreshnessContext);
   if (!isOutOfDate || readAt === undefined) return null;
   return (
-    <div class="notice error" role="alert">
+    <div class="notice error pinned" role="alert">
       <div>
         <strong>
           {error && 'Could not refresh. '}The data below is out of date: it was read <Age since={readAt} />.
