@@ -18,7 +18,14 @@ export const CoverageUnread = ({ error }: { error?: string }) =>
     <p class="caveat">Reading coverage. Until it is known, findings may be missing.</p>
   );
 
-export function Caveat({ coverage: { data, error }, place }: { coverage: Loading<CoverageRow[]>; place: Place }) {
+/** Belongs beside a list of findings: few of them mean little where coverage is not full, or not known. */
+export function CoverageCaveat({
+  coverage: { data, error },
+  place,
+}: {
+  coverage: Loading<CoverageRow[]>;
+  place: Place;
+}) {
   if (!data) return <CoverageUnread error={error} />;
   if (data.length === 0) return <p class="caveat">Rollcall has found no cluster here, or nothing is audited yet.</p>;
   const gaps = gapsOf(data);
@@ -31,8 +38,3 @@ export function Caveat({ coverage: { data, error }, place }: { coverage: Loading
     </p>
   );
 }
-
-/** Belongs beside every list of findings: few of them mean little where coverage is not full, or not known. */
-export const CoverageCaveat = ({ place = {} }: { place?: Place }) => (
-  <Caveat coverage={useCoverage(place)} place={place} />
-);

@@ -5,7 +5,7 @@ import { MAX_FINDINGS_PER_PAGE } from '../../../../shared/api/limits.js';
 import { KINDS, SEVERITIES } from '../../../../shared/model/finding.js';
 import { count } from '../../../../shared/text/words.js';
 import { api } from './api.js';
-import { Caveat, useCoverage } from './coverage-caveat.js';
+import { CoverageCaveat, useCoverage } from './coverage-caveat.js';
 import { anyOf, type Filter, Filters, PLACE_FILTERS } from './filters.js';
 import { FindingRows } from './finding-rows.js';
 import { exactName, type FindingList, openFindingsReader } from './findings-reader.js';
@@ -59,7 +59,7 @@ function List({ params }: { params: Params }) {
             {(list.findings.length > 0 || (coverage.data && !isOutOfDate && !list.isPartial)) && (
               <p>{tallyOf(list, none)}</p>
             )}
-            <Caveat coverage={coverage} place={place} />
+            <CoverageCaveat coverage={coverage} place={place} />
           </div>
           {list.isPartial && (
             <p class="notice">

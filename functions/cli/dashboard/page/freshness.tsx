@@ -58,7 +58,8 @@ export function ReadStatus() {
         isBusy && 'Reading…'
       ) : (
         <>
-          {isBusy ? 'Refreshing… read' : 'Read'} <Age since={readAt} />
+          Read <Age since={readAt} />
+          {isBusy && ', refreshing…'}
         </>
       )}
     </span>
