@@ -4,7 +4,7 @@ import { findingSchema, KINDS, SEVERITIES } from '../model/finding.js';
 import { RISK_STATES } from '../model/risk-row.js';
 import { matchersSchema, silenceSchema } from '../model/silence.js';
 import { AMI_PATTERN } from '../text/ami.js';
-import { nameInPaste } from '../text/pasted.js';
+import { isName, nameInPaste } from '../text/pasted.js';
 import { COVERAGE_STATES } from './answers.js';
 import { DEFAULT_FINDINGS_PER_PAGE, MAX_FINDINGS_PER_PAGE, MAX_ROWS_PER_PAGE, MAX_SILENCE_DAYS } from './limits.js';
 
@@ -73,7 +73,7 @@ export const searchQuerySchema = z.strictObject({
     .string()
     .max(500, 'must be at most 500 characters')
     .transform(nameInPaste)
-    .refine((text) => /[\p{L}\p{N}]/u.test(text), 'must have a letter or a digit')
+    .refine(isName, 'must have a letter or a digit')
     .describe("An id, a Node's name, or part of the name of an AMI, cluster, account, group or team, in any case."),
   cursor: z.string().optional().describe('The `cursor` of the page before.'),
 });

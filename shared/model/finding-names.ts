@@ -23,6 +23,10 @@ export function isSameNode(a: string, b: string): boolean {
   return one === other || one === shortNodeName(other) || other === shortNodeName(one);
 }
 
+/** Its Node's name or, while it runs without one, the host name that its logs carry. */
+export const machineNameOf = ({ node, state, privateIp }: FindingInstance): string | undefined =>
+  node ?? (state === 'running' && privateIp ? `ip-${privateIp.replaceAll('.', '-')}` : undefined);
+
 /** In any text of the value, however deep. */
 export function mentionsIn(value: unknown): string[] {
   if (typeof value === 'string') return [...new Set(value.match(MACHINE_NAMES))];
@@ -37,10 +41,13 @@ export const nameKeyOf = ({ type, name }: Pick<FindingName, 'type' | 'name'>): s
 export function namesIn(finding: Finding): FindingName[] {
   const { instances, amiNames = {}, causes, nextStep, boots, timeline, changes } = finding;
   const own = [
-    ...instances.flatMap((instance): FindingName[] => [
-      { type: 'instance', name: instance.id, instance },
-      ...(instance.node ? [{ type: 'node' as const, name: instance.node, instance }] : []),
-    ]),
+    ...instances.flatMap((instance): FindingName[] => {
+      const name = machineNameOf(instance);
+      return [
+        { type: 'instance', name: instance.id, instance },
+        ...(name ? [{ type: 'node' as const, name, instance }] : []),
+      ];
+    }),
     ...amisOf(finding)
       .flatMap((id) => [id, amiNames[id] ?? []].flat())
       .map((name): FindingName => ({ type: 'ami', name })),

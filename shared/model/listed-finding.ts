@@ -19,7 +19,10 @@ export const listedFindingSchema = findingSchema
     instances: z.array(z.object({ id: z.string() })),
     /** Those of earlier episodes, the latest first, so that an instance can be found after its finding has reopened. */
     earlierInstances: z.array(z.string()),
-    nodes: z.array(z.string()).optional().describe("The names of its instances' Nodes. Absent from an older row."),
+    nodes: z
+      .array(z.string())
+      .optional()
+      .describe("Its machines' Node names, or host names. Absent from an older row."),
     mentions: z.array(z.string()).optional().describe('The other machines and AMIs that its causes and evidence name.'),
     amis: z.array(z.string()),
     causes: z.array(causeSchema.pick({ rule: true, confidence: true, summary: true, signature: true })),

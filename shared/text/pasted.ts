@@ -23,3 +23,5 @@ export function nameInPaste(text: string): string {
   if (/^\d{4}-\d{4}-\d{4}$/.test(plain)) return plain.replaceAll('-', '');
   return ID.exec(plain)?.[0] ?? plain.replace(/^(?:nodes?|arn:[^/]*:cluster)\/(?=.)/, '');
 }
+
+export const isName = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);

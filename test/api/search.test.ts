@@ -32,7 +32,10 @@ describe('a search', () => {
     const first = aFindingFrom(90, { id: FINDING, amiNames, instances: [machine(1, 'ami-000000bb')] });
     const causes = [aCause({ evidence: [`${id(4)} joined with the same settings`] })];
     const second = reopened(resolved(first, 50), 9, { instances: [machine(2)], causes });
-    await api.save(resolved(first, 50), second, { ...second, instances: [machine(3)] });
+    await api.save(resolved(first, 50), second, {
+      ...second,
+      instances: [machine(3), { id: id(6), state: 'running', privateIp: '10.0.0.6' }],
+    });
     await api.save(resolved(aFindingFrom(5, { cluster: 'deleted', team: 'web' })));
     await storeRisks(api.table, [aRisk({ id: RISK, cluster: 'edge' })]);
     const gap = aGap({ id: GAP, coverage: { detail: `${id(5)} may belong to it.` } });
@@ -48,13 +51,14 @@ describe('a search', () => {
     [id(1), [`${FINDING}: ${id(1)} was one of its instances, in episode 1 of 2.`]],
     [id(4), [`${FINDING}: Its evidence names ${id(4)}.`]],
     [id(5), [`${GAP}: It named ${id(5)}.`]],
-    ['IP-10-0-0-3', [`${FINDING}: ip-10-0-0-3.ec2.internal is one of its Nodes.`]],
+    ['IP-10-0-0-3', [`${FINDING}: ip-10-0-0-3.ec2.internal is one of its machines.`]],
     [
       'ip-10-0-0-1.ec2.internal',
-      [`${FINDING}: ip-10-0-0-1.ec2.internal (${id(1)}) was one of its Nodes, in episode 1 of 2.`],
+      [`${FINDING}: ip-10-0-0-1.ec2.internal (${id(1)}) was one of its machines, in episode 1 of 2.`],
     ],
     ['ip-10-0-0-1.eu-west-1.compute.internal', []],
     ['ip-10-0-0-33', []],
+    ['ip-10-0-0-6.ec2.internal', [`${FINDING}: ip-10-0-0-6 is one of its machines.`]],
     ['golden', [`${FINDING}: Its instances were launched from Golden (v2) (ami-000000aa).`]],
     ['golden (v1)', [`${FINDING}: It had instances of Golden (v1), in episode 1 of 2.`]],
     ['ami-000000bb', [`${FINDING}: It had instances of ami-000000bb, in episode 1 of 2.`]],

@@ -17,7 +17,7 @@ export async function loop() {
     stepped.invocations.length = 0;
     await stepped.run(60);
     const uses = stepped.invocations.flatMap(({ tableUses }) => tableUses);
-    const own = uses.filter(({ item }) => ['finding#', 'memory#', 'launches'].includes(item));
+    const own = uses.filter(({ item }) => ['finding#', 'name#', 'memory#', 'launches'].includes(item));
     const monthly = sum(own, storing) * HOURS_A_MONTH * REFERENCE.failing;
     if (SHOWN_HOURS.includes(hour))
       rows.push([

@@ -2,7 +2,7 @@ import type { FindingDetail } from '../../../shared/api/answers.js';
 import type { ApiClient } from '../../../shared/api/client.js';
 import type { ResultOf } from '../../../shared/api/search/answers.js';
 import type { SearchOutcome } from '../../../shared/api/search/read-search.js';
-import { isSameNode } from '../../../shared/model/finding-names.js';
+import { isSameNode, machineNameOf } from '../../../shared/model/finding-names.js';
 
 /** Of a search for an instance or a Node, the findings that it is in, or was. Worst first. */
 export const findingsOfMachine = ({ items }: SearchOutcome): ResultOf<'finding'>[] =>
@@ -13,7 +13,8 @@ export async function readMatchedEpisode(api: ApiClient, result: ResultOf<'findi
   const { finding: row, formerInstance: former } = result;
   const read = (episode?: number) => api.get<FindingDetail>(`/findings/${row.id}`, { episode });
   const idIn = ({ instances }: FindingDetail) =>
-    instances.find(({ id, node }) => id === text || (node && isSameNode(node, text)))?.id;
+    instances.find((one) => one.id === text || one.id === former?.id || isSameNode(machineNameOf(one) ?? one.id, text))
+      ?.id;
   const finding = await read(result.episode);
   if (former && !idIn(finding))
     return { finding: { ...finding, instances: [...finding.instances, former] }, instance: former.id };

@@ -7,6 +7,7 @@ import { printable, printableJson } from '../../../shared/text/printable.js';
 import { sh } from '../../../shared/text/shell.js';
 import { count, listOf } from '../../../shared/text/words.js';
 import { type ApiOptions, connectApi } from '../deployment.js';
+import { EXIT } from '../exit-codes.js';
 import { terminalStyle } from '../terminal.js';
 import { findingEntry, type ListEntry, renderEntry } from './finding-lines.js';
 
@@ -14,8 +15,8 @@ export interface SearchOptions extends ApiOptions {
   json?: boolean;
 }
 
-/** As `grep` has it; and as `scan` does, for a result that could not look everywhere. */
-const EXIT = { nothing: 1, notAllRead: 3 };
+/** As `grep` has it. */
+const EXIT_NOTHING_FOUND = 1;
 
 type Place = { account: string; accountName?: string; region: string; cluster?: string };
 
@@ -74,7 +75,7 @@ function entryOf(result: SearchResult, now: number): [ListEntry, string] {
 export async function search(words: string[], options: SearchOptions): Promise<void> {
   const outcome = await readSearch(await connectApi(options), words.join(' '));
   const { items, notRead } = outcome;
-  if (items.length === 0) process.exitCode = notRead.length > 0 ? EXIT.notAllRead : EXIT.nothing;
+  if (items.length === 0) process.exitCode = notRead.length > 0 ? EXIT.notCovered : EXIT_NOTHING_FOUND;
   if (options.json) return console.log(printableJson(outcome));
 
   const style = terminalStyle();

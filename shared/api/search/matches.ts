@@ -1,6 +1,6 @@
 // Whether, and why, something answers to a search's text, which is in lower case.
-import type { Finding } from '../../model/finding.js';
 import { isInstanceId, isSameNode, mentionsIn, shortNodeName } from '../../model/finding-names.js';
+import { traitsOf } from '../../model/kinds.js';
 import type { ListedFinding } from '../../model/listed-finding.js';
 import type { NameFilters } from '../../model/name-filters.js';
 import type { RiskRow } from '../../model/risk-row.js';
@@ -46,24 +46,26 @@ function listedMatch(text: string, finding: ListedFinding): SearchMatch | undefi
   if (finding.instances.some(({ id }) => id === text))
     return { matched: 'instance', why: `${text} is one of its instances.` };
   const node = finding.nodes?.find((name) => isSameNode(name, text));
-  if (node) return { matched: 'node', why: `${node} is one of its Nodes.` };
+  if (node) return { matched: 'node', why: `${node} is one of its machines.` };
   const ami = amiIn(text, finding);
   return ami ? { matched: 'ami', why: `Its instances were launched from ${ami}.` } : undefined;
 }
 
-/** `latest` is the finding's latest episode. */
-function formerMatch({ type, name, instance, episode = 0 }: FormerName, latest: number): SearchMatch {
+function formerMatch({ type, name, instance, episode = 0 }: FormerName, finding: ListedFinding): SearchMatch {
+  const latest = finding.episode;
+  const isListed = finding.instances.some(({ id }) => id === instance?.id);
   const isEarlier = episode < latest;
   const was = {
     instance: `${name} was one of its instances`,
-    node: `${name} (${instance?.id}) was one of its Nodes`,
+    node: `${name} (${instance?.id}) was one of its machines`,
     ami: `It had instances of ${name}`,
     mention: `Its evidence named ${name}`,
   }[type];
-  const since = type === 'mention' ? 'The evidence has changed since.' : 'It now lists only other instances.';
+  const since =
+    type === 'mention' ? ' The evidence has changed since.' : isListed ? '' : ' It now lists only other instances.';
   return {
     matched: type,
-    why: isEarlier ? `${was}, in episode ${episode} of ${latest}.` : `${was}. ${since}`,
+    why: isEarlier ? `${was}, in episode ${episode} of ${latest}.` : `${was}.${since}`,
     episode: isEarlier ? episode : undefined,
     formerInstance: instance,
   };
@@ -82,11 +84,11 @@ export function findingMatch(
   const mention = finding.mentions?.find((name) => nameInPaste(name) === asMention(text));
   return (
     listedMatch(text, finding) ??
-    (own && formerMatch(own, finding.episode)) ??
+    (own && formerMatch(own, finding)) ??
     (finding.earlierInstances.includes(text)
       ? { matched: 'instance', why: `${text} was one of its instances, in an earlier episode.` }
       : undefined) ??
-    (mention ? mentioned(mention) : former[0] && formerMatch(former[0], finding.episode)) ??
+    (mention ? mentioned(mention) : former[0] && formerMatch(former[0], finding)) ??
     placeMatch(text, finding)
   );
 }
@@ -94,8 +96,8 @@ export function findingMatch(
 /** An earlier version wrote its row without Nodes and mentions, so only the whole finding can say that it has none. */
 export function mayHideName(text: string, { nodes, kind, instances, instanceCount }: ListedFinding): boolean {
   if (nodes || text.startsWith('ami-')) return false;
-  const hasNodes = (['never-registered', 'cannot-launch'] as Finding['kind'][]).every((other) => other !== kind);
-  return instanceCount > instances.length || (hasNodes && !isInstanceId(text));
+  if (instanceCount > instances.length) return true;
+  return isHostName(text) || (!isInstanceId(text) && !traitsOf({ kind }).ofLaunches);
 }
 
 /** A group that is clear is no risk, so only its id finds it. */

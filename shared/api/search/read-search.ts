@@ -1,3 +1,5 @@
+import { InputError } from '../../model/errors.js';
+import { isName, nameInPaste } from '../../text/pasted.js';
 import { count } from '../../text/words.js';
 import type { ApiClient } from '../client.js';
 import type { SearchPage, SearchResult } from './answers.js';
@@ -10,6 +12,7 @@ export type SearchOutcome = Omit<SearchPage, 'cursor'>;
 
 /** Asks for every page of a search, and puts them together. */
 export async function readSearch(api: ApiClient, q: string): Promise<SearchOutcome> {
+  if (!isName(nameInPaste(q))) throw new InputError('Give an id or a name to search for.');
   const first = await api.get<SearchPage>('/search', { q });
   const pages = [first];
   let { cursor } = first;

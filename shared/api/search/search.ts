@@ -103,7 +103,7 @@ function blindSpotsOf(text: string, hasUnlisted: boolean): string[] {
   if (!isInstance && !isHostName(text)) return ['A Node is known by name only if it was in a finding.'];
   return [
     isInstance
-      ? 'An instance is found by its whole id. One that was in no finding is known only while it runs, and for an hour or two after.'
+      ? 'An instance is found by its whole id. One that was in no finding is known only while it runs, and for a few hours after.'
       : 'A Node is known by name only if it was in a finding. For any other, run rollcall explain.',
     ...(hasUnlisted ? ['Some findings have had more instances than they could list.'] : []),
   ];
