@@ -33,6 +33,11 @@ export type SilenceCover = z.infer<typeof silenceCoverSchema>;
 export type CoveredPlace = z.infer<typeof placeSchema>;
 export type CoveredAlert = z.infer<typeof coveredSchema>;
 
+export interface CoveringSilence {
+  matchers: Matchers;
+  isSaved: boolean;
+}
+
 export const DEPLOY_FOR_COVERS = 'To see what silences cover, deploy this version of Rollcall.';
 
 /** "2 open findings and 1 risk", or "nothing now". */
@@ -46,15 +51,19 @@ export function coveredNowText({ findings, gaps, risks, notRead }: SilenceCover)
   return listOf(parts) || 'nothing now';
 }
 
+export const coverHeadline = (cover: SilenceCover, { isSaved }: CoveringSilence): string =>
+  `${isSaved ? 'Covers' : 'Would cover'} ${coveredNowText(cover)}.`;
+
 const WHOLE_CLUSTER: readonly string[] = ['account', 'region', 'cluster'];
 
 /** The one finding, gap or risk that the matchers name. */
 export const onlyIdOf = ({ finding }: Matchers): string | undefined => (finding?.includes('*') ? undefined : finding);
 
 /** A sentence on the alerts that are yet to come, without its full stop. */
-export function coveredLaterText({ clusters, notRead }: SilenceCover, matchers: Matchers): string {
-  if (onlyIdOf(matchers)) return 'Nothing else is held, now or later';
+export function coveredLaterText({ clusters, notRead }: SilenceCover, { matchers, isSaved }: CoveringSilence): string {
+  const holds = isSaved ? 'It holds' : 'It would hold';
+  if (onlyIdOf(matchers)) return `${holds} nothing else, now or later`;
   if (clusters.count === 0) return `No ${notRead.length > 0 ? 'cluster that could be read' : 'known cluster'} matches`;
   const isWhole = Object.entries(matchers).every(([name, value]) => !value || WHOLE_CLUSTER.includes(name));
-  return `${isWhole ? 'Every future alert is' : 'Future alerts that match are'} held in ${count(clusters.count, 'cluster')}`;
+  return `${holds} ${isWhole ? 'every future alert' : 'future alerts that match'} in ${count(clusters.count, 'cluster')}`;
 }

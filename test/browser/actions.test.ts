@@ -38,10 +38,9 @@ async function clickTwice(target, between) {
 describe('what a silence covers', () => {
   it("is shown on a finding's page before it is saved, and after", async () => {
     await open('/findings/f-10');
-    await eventually(cover).toMatch(/^Covers 1 open finding\..*Nothing else/);
+    await eventually(cover).toMatch(/^Would cover 1 open finding\..*nothing else/);
     await ui.page.getByLabel('Silence alerts for').selectOption('This cluster');
-    const whole =
-      /2 open findings and 1 risk.*shop \/ gpu.*shop \/ batch.*Every future alert is held in 1 cluster: shop/;
+    const whole = /2 open findings and 1 risk.*shop \/ gpu.*shop \/ batch.*every future alert in 1 cluster: shop/;
     await eventually(cover).toMatch(whole);
     expect(await silences()).toEqual([]);
 
@@ -54,14 +53,14 @@ describe('what a silence covers', () => {
     await open('/silences');
     await button('New silence').click();
     await ui.page.getByLabel('Cluster').fill('serach');
-    await eventually(cover).toBe('Covers nothing now.No known cluster matches.');
+    await eventually(cover).toBe('Would cover nothing now.No known cluster matches.');
     await ui.page.getByLabel('Account').fill('12');
     await eventually(cover).toContain('must be an account id');
     await ui.page.getByLabel('Account').fill(ACCOUNT);
     await ui.page.getByLabel('Cluster').fill('sea*');
     await ui.page.getByLabel('Reason').fill('Upgrade');
     await ui.page.keyboard.press('Enter');
-    await eventually(textOf('article')).toMatch(/Covers nothing now.*held in 1 cluster: search/);
+    await eventually(textOf('article')).toMatch(/Covers nothing now.*holds every future alert in 1 cluster: search/);
     expect(await silences()).toMatchObject([{ matchers: { account: ACCOUNT, cluster: 'sea*' } }]);
   });
 
@@ -87,7 +86,7 @@ it('extends a silence once for a double click, and shows who did', async () => {
   await ui.page.getByLabel('Extend by').selectOption('+ 4 hours');
   await clickTwice(button('Extend'), () => ui.page.getByText('Until 2026-11-03 17:00').waitFor());
   await ui.page.reload();
-  await eventually(textOf('article')).toContain(`Extended 2026-11-03 12:00 to 2026-11-03 17:00 by ${CALLER}`);
+  await eventually(textOf('article')).toContain(`Extended 2026-11-03 12:00 by ${CALLER}, until 2026-11-03 17:00`);
   expect(await silences()).toMatchObject([{ expiresAt: '2026-11-03T17:00:01Z' }]);
 });
 

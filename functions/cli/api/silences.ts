@@ -65,7 +65,11 @@ function printResult(silence: SilenceRow, sentence: string, options: FormatOptio
   const { covers, matchers } = silence;
   if (options.format === 'json') console.log(printableJson(silence));
   else if (options.format === 'csv') printList([silence], { ...LISTING, empty: '' }, options);
-  else console.log(printable(sentence) + (covers ? `\n${renderCover(covers, matchers, LISTED_AFTER_SAVING)}` : ''));
+  else
+    console.log(
+      printable(sentence) +
+        (covers ? `\n${renderCover(covers, { matchers, isSaved: true }, LISTED_AFTER_SAVING)}` : ''),
+    );
 }
 
 function warn(text: string | undefined): undefined {
@@ -93,7 +97,7 @@ async function dryRun(matchers: Matchers, options: SilenceOptions): Promise<void
   if (format === 'json') console.log(printableJson({ matchers, covers }));
   else
     console.log(
-      `${printable(`Dry run of ${describeMatchers(matchers)}: nothing is saved.`)}\n${renderCover(covers, matchers)}`,
+      `${printable(`Dry run of ${describeMatchers(matchers)}: nothing is saved.`)}\n${renderCover(covers, { matchers, isSaved: false })}`,
     );
   warn(reasonNotice(reason, reasonAsKept(reason)));
 }

@@ -31,9 +31,9 @@ const silences = async () => (await api.get('/silences')).items;
 describe('silence', () => {
   it('shows what it would cover and saves nothing, then the same once saved and in the list', async () => {
     const cover = [
-      'It covers 1 open finding.',
+      'Would cover 1 open finding.',
       '  f-10  critical  production/eu-west-1/shop/workers: 1 instance never became a node',
-      'Every future alert is held in 2 clusters.',
+      'It would hold every future alert in 2 clusters.',
       '  production/eu-west-1/search',
       '  production/eu-west-1/shop\n',
     ].join('\n');
@@ -47,7 +47,7 @@ describe('silence', () => {
     expect(await silences()).toEqual([]);
 
     const { out, err } = await rollcall('silence --cluster s* --for 1h --reason', 'token: a8Kd02mZq');
-    expect(out).toContain(cover);
+    expect(out).toContain(cover.replace('Would cover', 'Covers').replace('would hold', 'holds'));
     expect(err).toBe('Part of the reason looks like a secret, so it is kept as: token: [redacted]\n');
     expect((await rollcall('silences')).out).toMatch(/1 open finding; 2 clusters +cluster=s\*/);
   });

@@ -5,8 +5,9 @@ import type { Matchers } from '../../../../shared/model/silence.js';
 import {
   type CoveredAlert,
   type CoveredPlace,
+  type CoveringSilence,
   coveredLaterText,
-  coveredNowText,
+  coverHeadline,
   DEPLOY_FOR_COVERS,
   type SilenceCover,
 } from '../../../../shared/model/silence-cover.js';
@@ -42,7 +43,7 @@ function CoveredRow({ alert, sort }: { alert: CoveredAlert; sort?: 'Gap' | 'Risk
   );
 }
 
-function CoverLists({ cover, matchers }: { cover: SilenceCover; matchers: Matchers }) {
+function CoverLists({ cover, ...silence }: { cover: SilenceCover } & CoveringSilence) {
   const { findings, gaps, risks, clusters, notRead } = cover;
   const [showsAll, setShowsAll] = useState(false);
   const rows = [
@@ -56,7 +57,7 @@ function CoverLists({ cover, matchers }: { cover: SilenceCover; matchers: Matche
   return (
     <>
       <p aria-live="polite">
-        <b>Covers {coveredNowText(cover)}.</b>
+        <b>{coverHeadline(cover, silence)}</b>
       </p>
       <ul>
         {shownOf(rows).map((row) => (
@@ -65,7 +66,7 @@ function CoverLists({ cover, matchers }: { cover: SilenceCover; matchers: Matche
         {moreRows > 0 && <li class="muted">and {moreRows} more</li>}
       </ul>
       <p>
-        {coveredLaterText(cover, matchers)}
+        {coveredLaterText(cover, silence)}
         {shownOf(clusters.items).map((place, i) => (
           <span key={placeHref(place)}>
             {i > 0 ? ', ' : ': '}
@@ -91,11 +92,11 @@ function CoverLists({ cover, matchers }: { cover: SilenceCover; matchers: Matche
 }
 
 /** What a silence covers, whether it is saved yet or not. */
-export function Cover({ state: { data, error }, matchers }: { state: CoverLoading; matchers: Matchers }) {
+export function Cover({ state: { data, error }, ...silence }: { state: CoverLoading } & CoveringSilence) {
   return (
     <div class="cover">
       {data ? (
-        <CoverLists cover={data} matchers={matchers} />
+        <CoverLists cover={data} {...silence} />
       ) : (
         <p class={error ? 'failure' : 'muted'} aria-live="polite">
           {data === null && DEPLOY_FOR_COVERS}

@@ -17,7 +17,7 @@ interface DetailsProps {
   onEnded?(ended: Silence): void;
 }
 
-const OwnCover = ({ matchers }: Silence) => <Cover state={usePreview(matchers)} matchers={matchers} />;
+const OwnCover = ({ matchers }: Silence) => <Cover state={usePreview(matchers)} matchers={matchers} isSaved />;
 
 const History = ({ id, author, createdAt, extensions = [], endedBy }: Silence) => (
   <div class="silence-history">
@@ -26,7 +26,7 @@ const History = ({ id, author, createdAt, extensions = [], endedBy }: Silence) =
     </small>
     {extensions.map(({ by, at, to }) => (
       <small key={to}>
-        Extended {utc(at)} to {utc(to)} by {by}
+        Extended {utc(at)} by {by}, until {utc(to)}
       </small>
     ))}
     {endedBy && <small>Ended by {endedBy}</small>}
@@ -91,7 +91,7 @@ export function SilenceDetails({ silence: given, cover, onEnded }: DetailsProps)
         )}
       </div>
       <Failure error={error} />
-      {isOn && (cover ? <Cover state={cover} matchers={matchers} /> : <OwnCover {...silence} />)}
+      {isOn && (cover ? <Cover state={cover} matchers={matchers} isSaved /> : <OwnCover {...silence} />)}
       <History {...silence} />
     </div>
   );

@@ -25,7 +25,7 @@ function useIsSettled(text: string): boolean {
 }
 
 const SettledPreview = ({ matchers }: { matchers: Matchers }) => (
-  <Cover state={usePreview(matchers)} matchers={matchers} />
+  <Cover state={usePreview(matchers)} matchers={matchers} isSaved={false} />
 );
 
 /** Never shows what earlier matchers covered. */
@@ -33,7 +33,7 @@ function Preview({ matchers }: { matchers: Matchers }) {
   const text = describeMatchers(matchers);
   const isSettled = useIsSettled(text);
   if (!text) return <p class="cover muted">Fill in at least one field to see what it would cover.</p>;
-  return isSettled ? <SettledPreview matchers={matchers} /> : <Cover state={{}} matchers={matchers} />;
+  return isSettled ? <SettledPreview matchers={matchers} /> : <Cover state={{}} matchers={matchers} isSaved={false} />;
 }
 
 function Field({ label, children }: { label: string; children(id: string): ComponentChildren }) {
