@@ -11,7 +11,7 @@ import { MASK, maskShapes } from './shapes.js';
 const STATES = new Set(
   `
   ask blocked compromise cycle dead due flaky gone leak lost okay outage overdue renew rollover rotate same soon
-  stolen stuck today tomorrow tonight weak yesterday
+  stolen stuck tbd today todo tomorrow tonight weak yesterday
 `
     .trim()
     .split(/\s+/),
@@ -23,7 +23,7 @@ const TICKET = /^(?:[A-Z]{2,10}-\d{1,7}|(?:INC|CHG|REQ|RITM|PRB)\d{4,10}|#\d{1,7
 const LINK = /^https?:\/\//;
 const NAME = anyOf([IDENTIFIERS, HOST_NAME, ROOTED_PATH, /\b\d{4}-\d\d-\d\d\b|\b\d\d?:\d\d\b/]);
 
-const firstWordOf = (text: string) => (text.split(' ', 1)[0] ?? '').replace(/^["'`(]+|["'`),.;:!?]+$/g, '');
+const firstWordOf = (text: string) => (text.split(/\s/, 1)[0] ?? '').replace(/^["'`(]+|["'`),.;:!?]+$/g, '');
 
 function isKnown(word: string): boolean {
   const stem = word.toLowerCase().replace(/(?:s|ed|ing|ion|al|n't)$/, '');
@@ -35,16 +35,22 @@ function isKnown(word: string): boolean {
 
 const isReference = (word: string) => TICKET.test(word) || LINK.test(word) || word.replace(NAME, '') === '';
 
-/** Words, or a name made of words, such as `external-secrets` or `kube-system/pullSecret`. */
-const isMadeOfWords = (word: string) =>
-  word
-    .split(/[-_./']/)
-    .every(
-      (atom) =>
-        isCommonAtom(atom) ||
-        /^(?:\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+)$/u.test(atom) ||
-        (/^[a-z]+$/i.test(atom) && piecesOf(atom).every((piece) => readsAsWord(piece) || /^[A-Z]{2,4}$/.test(piece))),
-    );
+/** Several words that are not of this field, joined or run together. */
+function isPassphrase(atoms: string[]): boolean {
+  if (atoms.some((atom) => /^[a-z]{15,}$/.test(atom) && !isCommonWord(atom))) return true;
+  return atoms.length >= 3 && atoms.filter(isCommonAtom).length * 3 < atoms.length;
+}
+
+const isWord = (atom: string) =>
+  isCommonAtom(atom) ||
+  /^(?:\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+)$/u.test(atom) ||
+  (/^[a-z]+$/i.test(atom) && piecesOf(atom).every((piece) => readsAsWord(piece) || /^[A-Z]{2,4}$/.test(piece)));
+
+/** A word, a small number, or a name made of these, such as `external-secrets` or `kube-system/pullSecret`. */
+function isMadeOfWords(word: string): boolean {
+  const atoms = word.split(/[-_./']/);
+  return atoms.every(isWord) && !isPassphrase(atoms) && !/^[\d-]{4,}$/.test(word);
+}
 
 /** After "password", any word that says nothing of a password may be one. */
 function isRemark(text: string): boolean {
@@ -61,10 +67,9 @@ function isRemark(text: string): boolean {
 function isRemarkOrName(text: string): boolean {
   const word = firstWordOf(text);
   if (isKnown(word) || isReference(word)) return true;
-  if (!isMadeOfWords(word) || /^\d+$/.test(word)) return false;
-  const atoms = word.split(/[-_./]/);
-  const isName = atoms.length > 1 && (atoms.length <= 3 || atoms.filter(isCommonAtom).length * 2 >= atoms.length);
-  return isName || GRAMMAR.test(text) || /^\S+(?: \p{L}+){2}/u.test(text) || /[^ -~]/.test(word);
+  // One unknown word is a name only if the sentence goes on.
+  const goesOn = GRAMMAR.test(text) || /^\S+(?: \p{L}+){2}/u.test(text);
+  return isMadeOfWords(word) && (goesOn || /[-_./]|[^ -~]/.test(word));
 }
 
 const IS_PASSWORD = /pass(?:word|wd|phrase|code)?$|^pwd?$/i;
@@ -87,8 +92,15 @@ function maskAssignments(text: string): string {
   return masked + text.slice(done);
 }
 
-const TOLD =
-  /(?<![\w./-])(pass(?:word|wd|phrase|code)|pwd?|token|secret|credentials?|creds|(?:api|access|secret|licen[cs]e|activation|auth)[ -]?(?:key|code))((?: (?:is|was|now|set|changed|reset|to))*:? )(?=(\S+))/gi;
+/** "Key" and "licence" have other meanings, so they count only beside a word that is said of a credential. */
+const CREDENTIAL = anyOf([
+  /pass(?:word|wd|phrase|code)|pwd?|token|secret|credentials?|creds/,
+  /(?:api|access|secret|licen[cs]e|activation|auth)[ -]?(?:key|code)/,
+  /(?<=\b(?:invalid|bad|wrong|incorrect|expired|revoked|rejected) )(?:key|licen[cs]e)/,
+  /(?<!KMS )(?:key|licen[cs]e)(?= \S+ (?:is |was |has )?(?:invalid|incorrect|rejected|refused|revoked|expired))/,
+]);
+const JOINT = /(?: (?:for|of)(?: [\w-]+){1,3}(?= (?:is|was) ))?(?: (?:is|was|now|set|changed|reset|to))*:? /;
+const TOLD = new RegExp(`(?<![\\w./-])(${CREDENTIAL.source})(${JOINT.source})(?=(\\S+))`, 'gi');
 
 /** "The password is X", and "with token X". */
 function maskToldValues(text: string): string {
@@ -98,9 +110,7 @@ function maskToldValues(text: string): string {
     const at = index + lead.length;
     const word = firstWordOf(value);
     const isGiven = IS_PASSWORD.test(name) && /\w|:/.test(joint);
-    const isHarmless = isGiven
-      ? isKnown(word) || isReference(word)
-      : isReference(word) || (isMadeOfWords(word) && !/^\d{4,}$/.test(word));
+    const isHarmless = isReference(word) || (isGiven ? isKnown(word) : isMadeOfWords(word));
     if (isHarmless || at < done || value.includes(MASK) || !/[\p{L}\p{N}]/u.test(word)) continue;
     const start = at + value.indexOf(word);
     masked += text.slice(done, start) + MASK;
@@ -109,9 +119,12 @@ function maskToldValues(text: string): string {
   return masked + text.slice(done);
 }
 
-/** `user:password@host`, which `owner:name@example.com` is not. */
-const LOGIN =
-  /(?<=(?:^|[\s="'])[\w.@\\-]{1,100}:)(?![a-z.]+@[\w.-]+\.[a-z]{2,3}(?![\w:.-]*[\w:]))[^\s/@:"'=]{1,200}(?=@(?!sha\d)[a-z])/gi;
+const OTHER_PLACES = anyOf([
+  // `user:password@host`, which `owner:name@example.com` is not.
+  /(?<=(?:^|[\s="'])[\w.@\\-]{1,100}:)(?![a-z.]+@[\w.-]+\.[a-z]{2,3}(?![\w:.-]*[\w:]))[^\s/@:"'=]{1,200}(?=@(?!sha\d)\w)/,
+  /(?<=[?&](?:k|key|code)=)[^\s&"']+/,
+  /(?<=["']--?[\w-]{0,40}(?:token|password|secret|key)["'], ?["'])[^"']+/,
+]);
 
 /** A header's name can open a sentence too. */
 const opensSentence = (lead: string, value: string) =>
@@ -129,16 +142,16 @@ const CITED = anyOf([
 ]);
 
 function maskProse(text: string): string {
-  const masked = maskToldValues(maskAssignments(maskShapes(text, opensSentence))).replace(LOGIN, MASK);
+  const masked = maskToldValues(maskAssignments(maskShapes(text, opensSentence))).replace(OTHER_PLACES, MASK);
   return outside(masked, CITED, maskRandomWords);
 }
 
 /** On one line and with its secrets masked, and otherwise as it was typed. */
-export const redactProse = (text: string): string =>
-  untilStable(
-    text
-      .replace(/[\p{Cc}\u2028\u2029]+/gu, ' ')
-      .replace(/\p{Bidi_Control}/gu, '')
-      .trim(),
-    maskProse,
+export function redactProse(text: string): string {
+  // Both before and after: lines show where a pasted value ends, and joining them can bring one to its name.
+  const oneLine = untilStable(text.replace(/\p{Bidi_Control}/gu, ''), maskProse).replace(
+    /[\p{Cc}\u2028\u2029]+/gu,
+    ' ',
   );
+  return untilStable(oneLine.trim(), maskProse);
+}

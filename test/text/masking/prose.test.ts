@@ -46,6 +46,10 @@ secret: arn:aws:secretsmanager:eu-west-1:111122223333:secret:proxy-AbC123 is not
 Two  spaces,  "quotes", <b>tags</b> & 100% stay
 Warten auf Secret: Zertifikatsverwaltung ist ausgefallen
 secret: 更新待ち
+secrets-store-csi: 3 pods pending
+Password: TBD
+the password is managed by Terraform
+wrong key in the taint
 `;
 
 /** Each secret stands between « and ». */
@@ -63,6 +67,11 @@ secret: «hunter2»
 waiting for secret: «s3cr3t-Value9» is wrong
 secret: «purple-monkey-dishwasher-banjo»
 token: «swordfish»
+token: «lantern_moth_willow» until Monday
+the password for the proxy is «swordfish»
+key «619392261513» is invalid
+https://fn.example.com/run?code=«letmein»
+["--token", "«letmein»"]
 invalid token «a8Kd02mZq»
 with api key «483920»
 client_secret: «my-super-secret»
@@ -99,6 +108,6 @@ it.each(linesOf(WITH_SECRETS))('masks: %s', (line) => {
   expect(redactProse(masked)).toBe(masked);
 });
 
-it('finds a secret whose name is on the line before', () => {
-  expect(redactProse('password:\nswordfish')).toBe('password: [redacted]');
+it.each(['password:\nswordfish', 'secret: |\n  one\n  swordfish'])('finds the secret in the lines of %j', (text) => {
+  expect(redactProse(text)).toMatch(/^\w+: \[redacted\]$/);
 });
