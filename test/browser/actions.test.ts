@@ -1,7 +1,7 @@
 import { beforeEach, describe, expect, it } from 'vitest';
 import { MINUTE_MS } from '../../shared/model/time.js';
 import { aFindingFrom, CALLER, resolved, startApi, type TestApi, withoutRoutes } from '../support/api.js';
-import { ACCOUNT, aCoverageRow } from '../support/builders.js';
+import { ACCOUNT, aCoverageRow, REGION } from '../support/builders.js';
 import { aRisk, storeRisks } from '../support/risks.js';
 import { eventually, useDashboard } from './dashboard.js';
 
@@ -205,6 +205,21 @@ describe('a requested sweep', () => {
     ui.upstream = api.send;
     await eventually(status).toMatch(/Still waiting 6 min after the request.*rollcall doctor/);
   });
+});
+
+it('silences and sweeps a healthy cluster from its page', async () => {
+  await open(`/cluster?account=${ACCOUNT}&region=${REGION}&cluster=search`);
+  await eventually(cover).toBe('Would cover nothing now.It would hold every future alert in 1 cluster: search.');
+  await ui.page.getByLabel('Reason').fill('Upgrade');
+  await clickTwice(button('Silence'), () => button('End silence').waitFor());
+
+  const accepted = ui.page.waitForResponse((response) => response.status() === 202);
+  await button('Sweep now').click();
+  await accepted;
+  api.clock.advance(MINUTE_MS);
+  await api.swept(ROWS);
+  await eventually(textOf('.sweep [role=status]')).toBe('Swept 0 s ago, healthy.');
+  expect(await silences()).toMatchObject([{ matchers: { cluster: 'search' } }]);
 });
 
 it('still silences and sweeps with an earlier deployment, and says what needs a later one', async () => {

@@ -52,6 +52,9 @@ await putSilence(table, {
   reason: 'Draining',
   createdAt: iso(clock.now()),
   expiresAt: iso(clock.now() + DAY_MS),
+  extensions: [
+    { by: 'on-call', at: iso(clock.now()), from: iso(clock.now() + MINUTE_MS), to: iso(clock.now() + DAY_MS) },
+  ],
 });
 await putReceipt(table, 'sent');
 nightly.template.role = region.role('unmapped');
