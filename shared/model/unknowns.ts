@@ -16,7 +16,7 @@ export const UNREAD = {
   changeStep: 'what changed',
 } as const;
 
-type Judged = Pick<Finding, 'causes' | 'checked' | 'unchecked' | 'boots' | 'timeline' | 'nextStep'>;
+type Judged = Pick<Finding, 'kind' | 'causes' | 'checked' | 'unchecked' | 'boots' | 'timeline' | 'nextStep'>;
 
 const entryFor = ({ unchecked }: Pick<Finding, 'unchecked'>, ...calls: string[]): Unchecked | undefined =>
   unchecked.find(({ call }) => calls.includes(call));
@@ -27,7 +27,9 @@ const hasSkippedRules = ({ unchecked }: Judged) => unchecked.some(({ rules }) =>
 export const isDiagnosed = (finding: Judged): boolean =>
   [finding.causes, finding.checked, finding.boots, finding.timeline].some(({ length }) => length > 0) ||
   finding.nextStep !== undefined ||
-  hasSkippedRules(finding);
+  hasSkippedRules(finding) ||
+  // The first release had nothing to find out about a stale Node.
+  (traitsOf(finding).subject === 'node' && finding.unchecked.length === 0);
 
 const NOT_DIAGNOSED = 'the finding has not been diagnosed';
 

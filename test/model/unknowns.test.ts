@@ -52,6 +52,7 @@ describe('what a finding does not know', () => {
     [{ causes: [aCause({ confidence: 'possible' })], checked: ['a/b'] }, '2 rules ran and found no firm cause.'],
     [{ causes: [], ...lacking('ec2:GetConsoleOutput', ['a/b']) }, 'No rule found a cause: none could run.'],
     [{ causes: [], nextStep: { leads: [], fix: 'Look.' } }, 'No rule found a cause: none applies to it.'],
+    [{ causes: [], kind: 'stale-node' }, 'No rule found a cause: none applies to it.'],
     [UNDIAGNOSED, 'The finding has not been diagnosed.'],
   ])('is said of its cause (%#)', (fields, words) => {
     expect(noCauseText(aFinding(fields))).toBe(words);

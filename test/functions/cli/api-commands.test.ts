@@ -220,7 +220,16 @@ it('show writes a finding as Markdown, in which stored text stays text', async (
   expect(code).toBe(0);
   expect(out.match(/^#+ .*/gm)).toEqual([
     '# shop / a\\_|\\*b\\*: 1 instance never became a node',
-    ...['## Cause', '### Evidence', '### Fix', '## Instances', '## History', '## Earlier episodes'],
+    ...[
+      '## Cause',
+      '### Evidence',
+      '### Fix',
+      '## What changed',
+      '## Instances',
+      '## Timeline',
+      '## History',
+      '## Earlier episodes',
+    ],
   ]);
   expect(out).toContain('- The console says `<b>@everyone</b>` \\*\\*now\\*\\*');
   expect(out).toContain(
