@@ -19,6 +19,8 @@ import { isRenewable } from './renewal.js';
 import type { AwsEnvironment } from './session.js';
 
 const SERVICE = 'execute-api';
+/** The gateway gives up after 30 s. The handler's own timeouts miss a stalled TLS handshake and a trickling answer. */
+const DEADLINE_MS = 35_000;
 /** The gateway refuses a throttled request before it reaches the function, so even a POST can be sent again. */
 const THROTTLE_WAITS_MS = [500, 1500, 3000];
 
@@ -52,7 +54,8 @@ function unanswered(error: unknown, url: URL, { method }: ApiRequest): CallError
   const through = URL.canParse(proxy) ? ` through the proxy ${new URL(proxy).host}` : '';
   const place = `the findings API at ${url.host}${through}`;
   const why = networkFailure(place, failure) ?? `No answer from ${place} (${failure.message}).`;
-  const mayHaveArrived = method !== 'GET' && /^(TimeoutError|ETIMEDOUT|ECONNRESET|EPIPE)$/.test(failure.code ?? '');
+  const mayHaveArrived =
+    method !== 'GET' && /^(TimeoutError|AbortError|ETIMEDOUT|ECONNRESET|EPIPE)$/.test(failure.code ?? '');
   const message = mayHaveArrived ? `${why} ${outcomeAdvice(method)}` : why;
   return new CallError(API_CALL, failure.kind, message, failure.code, { cause: error });
 }
@@ -74,7 +77,9 @@ export function signedTransport(environment: AwsEnvironment, url: URL, region: s
     const signer = identity && new SignatureV4({ service: SERVICE, region, credentials: identity, sha256: Sha256 });
     try {
       const outgoing = (await signer?.sign(plain, { signingDate: new Date(clock.now()) })) ?? plain;
-      const { response } = await handler.handle(outgoing as Parameters<NodeHttpHandler['handle']>[0]);
+      const { response } = await handler.handle(outgoing as Parameters<NodeHttpHandler['handle']>[0], {
+        abortSignal: AbortSignal.timeout(DEADLINE_MS),
+      });
       const contentType = response.headers['content-type'] ?? '';
       return { status: response.statusCode, contentType, body: await text(response.body) };
     } catch (error) {

@@ -88,3 +88,15 @@ it('names the proxy, and not its password', async () => {
     `through the proxy ${proxy}: the connection was refused`,
   );
 });
+
+it('gives up on a TLS handshake that stalls', async () => {
+  const deadline = new AbortController();
+  const timeout = vi.spyOn(AbortSignal, 'timeout').mockReturnValue(deadline.signal);
+  onTestFinished(() => timeout.mockRestore());
+  const { port, stop } = await listen(createServer((socket) => socket.on('data', () => deadline.abort())));
+  onTestFinished(stop);
+  await expect(clientOf(`https://127.0.0.1:${port}`).get('/rules')).rejects.toMatchObject({
+    kind: 'unreachable',
+    message: expect.stringContaining('did not answer in time'),
+  });
+});
