@@ -2,7 +2,8 @@ import { type Instance, isGone } from '../model/fleet.js';
 import { traitsOf } from '../model/kinds.js';
 import { isReady } from '../model/nodes.js';
 import { MINUTE_MS } from '../model/time.js';
-import { type DetectedFailure, hasJoined, type RollCallResult, sinceOf } from '../roll-call/failures.js';
+import { type DetectedFailure, hasJoined, type RollCallResult } from '../roll-call/failures.js';
+import { sinceOf } from '../roll-call/onset.js';
 
 /** Launches this close together met the same roles, routes and control plane. */
 const SAME_MINUTES_MS = 10 * MINUTE_MS;

@@ -4,8 +4,9 @@ import { traitsOf } from '../model/kinds.js';
 import { type NodeSpec, specOf } from '../model/node-spec.js';
 import { isReady } from '../model/nodes.js';
 import type { SpecSuspect, Suspect } from '../model/suspect.js';
-import { type DetectedFailure, earliestOnset, hasJoined, type RollCallResult, sinceOf } from '../roll-call/failures.js';
+import { type DetectedFailure, hasJoined, type RollCallResult } from '../roll-call/failures.js';
 import { restore } from '../roll-call/launch-settings.js';
+import { earliestOnset, sinceOf } from '../roll-call/onset.js';
 
 /** Without an instance, the suspect is the group or the cluster. */
 export function suspectOf(

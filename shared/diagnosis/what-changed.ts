@@ -7,8 +7,9 @@ import { attempt, valueOrUndefined } from '../model/reading.js';
 import { SCALING_GROUP_TAG } from '../model/tags.js';
 import { DAY_MS, MINUTE_MS } from '../model/time.js';
 import { isDiagnosed, UNREAD } from '../model/unknowns.js';
-import { type DetectedFailure, failingSince } from '../roll-call/failures.js';
+import type { DetectedFailure } from '../roll-call/failures.js';
 import { groupKey } from '../roll-call/membership.js';
+import { failingSince } from '../roll-call/onset.js';
 import {
   baselinesOf,
   changeEvents,

@@ -12,14 +12,9 @@ import {
 import { traitsOf } from '../model/kinds.js';
 import type { OpenMemory } from '../model/memory.js';
 import { HOUR_MS, iso } from '../model/time.js';
-import {
-  type DetectedFailure,
-  earliestOnset,
-  failingSince,
-  isStartUnknown,
-  type RollCallResult,
-} from '../roll-call/failures.js';
+import type { DetectedFailure, RollCallResult } from '../roll-call/failures.js';
 import { describeInstance } from '../roll-call/launch-settings.js';
+import { earliestOnset, failingSince, isStartUnknown } from '../roll-call/onset.js';
 import { impactOf } from './census.js';
 import { tallyInstances } from './instance-tally.js';
 import { launchesToRemember } from './replaced-launches.js';

@@ -1,7 +1,7 @@
 import { firmCause } from '../model/finding.js';
 import { isGone } from '../model/fleet.js';
 import { traitsOf } from '../model/kinds.js';
-import { sinceOf } from '../roll-call/failures.js';
+import { sinceOf } from '../roll-call/onset.js';
 import type { Situation } from './group-facts.js';
 
 /** A late join takes at most so many times the grace. */

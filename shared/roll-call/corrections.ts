@@ -1,4 +1,5 @@
-import { type DetectedFailure, type RollCallResult, sinceOf } from './failures.js';
+import type { DetectedFailure, RollCallResult } from './failures.js';
+import { sinceOf } from './onset.js';
 
 /** Without the Node list, a diagnosis can tell of some instances what the roll call could not. */
 export interface Corrections {
