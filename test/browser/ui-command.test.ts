@@ -45,10 +45,7 @@ it('shows the sample fleet, says that it is one, and leads from a row to its fix
   // ROLLCALL_SCREENSHOT=docs/dashboard.png renews the picture in the docs.
   if (process.env.ROLLCALL_SCREENSHOT) await page.screenshot({ path: process.env.ROLLCALL_SCREENSHOT, fullPage: true });
 
-  await page
-    .locator('.row', { hasText: /private DNS name/i })
-    .first()
-    .click();
+  await page.locator('.row', { hasText: 'PrivateDnsName' }).first().click();
   expect(await page.getByRole('region', { name: 'Cause', exact: true }).textContent()).toMatch(
     /name\/empty-private-dns.*Evidence.*Fix/,
   );
