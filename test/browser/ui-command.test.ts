@@ -47,7 +47,7 @@ it('shows the sample fleet, says that it is one, and leads from a row to its fix
 
   await page.locator('.row', { hasText: 'PrivateDnsName' }).first().click();
   expect(await page.getByRole('region', { name: 'Cause', exact: true }).textContent()).toMatch(
-    /name\/empty-private-dns.*Evidence.*Fix/,
+    /name\/empty-private-dns.*Fix.*Evidence/,
   );
 });
 
