@@ -38,7 +38,7 @@ export const nameKeyOf = ({ type, name }: Pick<FindingName, 'type' | 'name'>): s
   type === 'instance' ? name : type === 'node' ? shortNodeName(name) : nameInPaste(name);
 
 /** Every name of a machine or an AMI that an alert or a page can take from this finding. */
-export function namesIn(finding: Finding): FindingName[] {
+function namesIn(finding: Finding): FindingName[] {
   const { instances, amiNames = {}, causes, nextStep, boots, timeline, changes } = finding;
   const own = [
     ...instances.flatMap((instance): FindingName[] => {

@@ -13,7 +13,7 @@ export interface Rankable
  * The machines that have failed, are missing or could not be launched. A launch loop counts for the places that it
  * leaves empty, and not for each try, or one machine that has looped for days would outrank the loss of fifty.
  */
-export function machinesAffected({ impact, instanceCount = 0 }: Pick<Rankable, 'impact' | 'instanceCount'>): number {
+function machinesAffected({ impact, instanceCount = 0 }: Pick<Rankable, 'impact' | 'instanceCount'>): number {
   if (!impact) return 0;
   return Math.max(1, impact.expected - impact.joined, instanceCount - (impact.terminated ?? 0));
 }

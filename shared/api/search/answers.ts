@@ -4,22 +4,12 @@ import { findingInstanceSchema } from '../../model/finding.js';
 import { coverageRowSchema, findingRowSchema, pageSchema, riskRowSchema } from '../answers.js';
 
 /** What the text turned out to be. A `mention` is an id or a name in a cause or its evidence. */
-export const MATCHED_FIELDS = [
-  'id',
-  'instance',
-  'node',
-  'ami',
-  'mention',
-  'cluster',
-  'account',
-  'group',
-  'team',
-] as const;
+const MATCHED_FIELDS = ['id', 'instance', 'node', 'ami', 'mention', 'cluster', 'account', 'group', 'team'] as const;
 
 const match = { matched: z.enum(MATCHED_FIELDS), why: z.string().describe('Why it matched, in a sentence.') };
 const place = coverageRowSchema.pick({ account: true, accountName: true, region: true, cluster: true }).shape;
 
-export const searchResultSchema = z
+const searchResultSchema = z
   .discriminatedUnion('type', [
     z.object({
       type: z.literal('finding'),
