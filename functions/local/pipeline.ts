@@ -25,6 +25,8 @@ export interface PipelineOptions {
   settings?: SettingsInput;
   /** Without it, a stepped clock that starts at the fleet's `now`. */
   clock?: Clock;
+  /** The fleet is one moment, and is swept once. */
+  isOneLook?: boolean;
 }
 
 export interface Pipeline {
@@ -42,7 +44,7 @@ export interface Pipeline {
   stop(): Promise<void>;
 }
 
-type Deployment = Pick<Pipeline, 'home' | 'settings'>;
+type Deployment = Pick<Pipeline, 'home' | 'settings'> & Pick<PipelineOptions, 'isOneLook'>;
 
 /** The deployment that would audit the whole fleet from its first account and region. */
 export function deploymentFor(fleet: Fleet, settings: SettingsInput = {}): Deployment {
@@ -59,21 +61,26 @@ export function deploymentFor(fleet: Fleet, settings: SettingsInput = {}): Deplo
 export async function startPipeline({
   fleet,
   settings,
+  isOneLook,
   clock = steppedClock(Date.parse(fleet.now)),
 }: PipelineOptions): Promise<Pipeline> {
   const deployment = deploymentFor(fleet, settings);
   const table = await startEmbeddedTable(clock);
-  return { ...pipelineOf(deployment, replayWorld(fleet, clock), table), stop: table.stop };
+  return { ...pipelineOf({ ...deployment, isOneLook }, replayWorld(fleet, clock), table), stop: table.stop };
 }
 
 /** The real dispatch, audit and notify handlers in one process, on the table's clock. */
-export function pipelineOf({ home, settings }: Deployment, world: World, table: Table): Omit<Pipeline, 'stop'> {
+export function pipelineOf(
+  { home, settings, isOneLook }: Deployment,
+  world: World,
+  table: Table,
+): Omit<Pipeline, 'stop'> {
   const { clock } = table;
   const queue = new FifoQueue(clock);
   const { messages, riskMessages, ...topics } = localTopics(clock);
   const ports = { ...world, ...silentObservers(), home, settings, table };
   const dispatch = createDispatch({ ...ports, enqueue: queue.enqueue });
-  const audit = createAudit(ports);
+  const audit = createAudit({ ...ports, isOneLook });
   const notify = createNotify({ ...ports, ...topics });
 
   async function runHandlers(): Promise<void> {

@@ -14,6 +14,8 @@ export interface SweepPorts extends World {
   log: Log;
   /** Without it, every sweep assumes its role. */
   keptCredentials?: KeptCredentials;
+  /** No other sweep follows, so preflight leaves no cluster for one. */
+  isOneLook?: boolean;
   /** What `doctor` expects each member role to be tagged with. */
   memberRoleVersion?: string;
 }

@@ -51,7 +51,8 @@ export async function updateRisks(swept: SweptScope, ports: SweepPorts): Promise
   const now = table.clock.now();
   const aws = member.until(startedAt + nextDueAt - job.dueAt - SAVE_MS);
   const hasCrashed = now < (schedule?.startedAt ?? -Infinity) + AFTER_CRASH_MS;
-  if (startedAt - job.dueAt > BACKLOG_MS || aws.deadlineAt - now < MIN_RUN_MS || hasCrashed) return;
+  const isBehind = !ports.isOneLook && startedAt - job.dueAt > BACKLOG_MS;
+  if (isBehind || aws.deadlineAt - now < MIN_RUN_MS || hasCrashed) return;
 
   const { versions, versionsDeniedAt } = await readVersions(swept, aws, ports);
   const candidates = swept.clusters.map((one) => ({
@@ -120,7 +121,7 @@ async function judgeDue(
   };
   const batchSize = schedule?.batchSize ?? MAX_BATCH_SIZE;
   const due = candidates.filter((one) => dueAtOf(one) <= job.dueAt).sort((a, b) => dueAtOf(a) - dueAtOf(b));
-  const batch = due.slice(0, batchSize);
+  const batch = ports.isOneLook ? due : due.slice(0, batchSize);
   const later = candidates.filter((one) => !batch.includes(one));
   const laterAts = later.map(dueAtOf);
   const stillAtRisk = later.flatMap(({ swept, stored }) => (stored?.value?.risks.some(willFail) ? swept.name : []));

@@ -6,7 +6,7 @@ import type { Fleet } from '../../../shared/replay/fleet-file.js';
 import { SAMPLE_STORY_MS, unfoldingSample } from '../../../shared/replay/sample/sample-fleet.js';
 import { createHandler } from '../../api/handler.js';
 import { silentObservers } from '../../local/invocation.js';
-import { type Pipeline, startPipeline } from '../../local/pipeline.js';
+import { type Pipeline, type PipelineOptions, startPipeline } from '../../local/pipeline.js';
 import { localGateway } from './gateway.js';
 import type { Backend } from './server.js';
 
@@ -28,8 +28,8 @@ function backendOf({ table, clock, home, runHandlers, stop }: Pipeline): Backend
   return { send, now: clock.now, stop };
 }
 
-async function embed(fleet: Fleet, play: (pipeline: Pipeline) => Promise<void>): Promise<Backend> {
-  const pipeline = await startPipeline({ fleet });
+async function embed(options: PipelineOptions, play: (pipeline: Pipeline) => Promise<void>): Promise<Backend> {
+  const pipeline = await startPipeline(options);
   try {
     await play(pipeline);
   } catch (error) {
@@ -39,12 +39,13 @@ async function embed(fleet: Fleet, play: (pipeline: Pipeline) => Promise<void>):
   return backendOf(pipeline);
 }
 
-export const embedFleet = (fleet: Fleet): Promise<Backend> => embed(fleet, (pipeline) => pipeline.tick());
+export const embedFleet = (fleet: Fleet): Promise<Backend> =>
+  embed({ fleet, isOneLook: true }, (pipeline) => pipeline.tick());
 
 /** Plays the sample's story up to `now`, so that its findings have a history. */
 export function embedSample(now: number): Promise<Backend> {
   const story = unfoldingSample(tickOf(now) - SAMPLE_STORY_MS);
-  return embed(story.file, async ({ clock, tick }) => {
+  return embed({ fleet: story.file }, async ({ clock, tick }) => {
     while (clock.now() <= now) {
       story.advanceTo(clock.now());
       await tick();
