@@ -3,7 +3,7 @@ import { isGap } from '../../../../shared/model/coverage.js';
 import { hidesLaunches } from '../../../../shared/rollouts/blind-spots.js';
 import { count } from '../../../../shared/text/words.js';
 import { type ClusterReads, groupNamesOf } from './cluster-reader.js';
-import { type Loading, NotLoaded } from './load.js';
+import { type Loading, NotLoaded, useIsOutOfDate } from './load.js';
 import { Badge, Card } from './parts.js';
 import { needsALook, RiskBadges, riskHref } from './risk-rows.js';
 import { Differences, outcomesText, timeText, withUnrecorded } from './rollout-figures.js';
@@ -31,6 +31,7 @@ function Cell<T>(props: {
 
 function Group({ name, reads }: { name: string; reads: ClusterReads }) {
   const { coverage, open, risks, inventory, joins } = reads;
+  const isOutOfDate = useIsOutOfDate();
   const own = <Row extends { group?: string }>(rows: Row[] = []) => rows.filter(({ group }) => group === name);
   const stock = own(inventory.data?.rows);
   const sumOf = (count: 'running' | 'working') => stock.reduce((sum, row) => sum + row[count], 0);
@@ -52,7 +53,11 @@ function Group({ name, reads }: { name: string; reads: ClusterReads }) {
         title="Running"
         state={inventory}
         none={isUnseen ? 'not known' : 'none'}
-        of={() => (running > 0 ? [running, <small key="state">{isUnseen ? 'when last seen' : stateText}</small>] : [])}
+        of={() =>
+          running > 0
+            ? [running, <small key="state">{isUnseen || isOutOfDate ? 'when last seen' : stateText}</small>]
+            : []
+        }
       />
       <Cell
         title="AMI"
@@ -99,7 +104,7 @@ function Group({ name, reads }: { name: string; reads: ClusterReads }) {
       <Cell
         title="Open findings"
         state={open}
-        none={open.data?.isCut || !coverage.data || coverage.data.some(isGap) ? 'none seen' : 'none'}
+        none={open.data?.isCut || isOutOfDate || !coverage.data || coverage.data.some(isGap) ? 'none seen' : 'none'}
         of={({ findings }) =>
           own(findings).map(({ id, severity, kind, silencedBy }) => (
             <a key={id} href={href(`/findings/${id}`)}>

@@ -9,7 +9,7 @@ import { type ClusterPlace, type ClusterReads, useCluster } from './cluster-read
 import { ClusterSilences } from './cluster-silences.js';
 import { CoverageUnread } from './coverage-caveat.js';
 import { Gap } from './gap.js';
-import { Loaded, useLoad } from './load.js';
+import { Loaded, useIsOutOfDate, useLoad } from './load.js';
 import { Ago, Badge, Card, Title } from './parts.js';
 import { needsALook, RiskRows } from './risk-rows.js';
 import { ChartLegend } from './rollout-chart.js';
@@ -64,6 +64,7 @@ function Heading({ reads: { place, coverage } }: Props) {
 
 function Coverage({ reads: { coverage } }: Props) {
   const { data: rows, error } = coverage;
+  const isOutOfDate = useIsOutOfDate();
   if (!rows) return <CoverageUnread error={error} />;
   return (
     <section class="stack" aria-label="Coverage">
@@ -77,8 +78,8 @@ function Coverage({ reads: { coverage } }: Props) {
           </div>
         ) : (
           <p key={row.cluster}>
-            <Badge tone="full">Fully covered</Badge> {count(row.instances, 'instance')} running, {row.matched} matched
-            to Nodes.
+            {isOutOfDate ? 'When last read:' : <Badge tone="full">Fully covered</Badge>}{' '}
+            {count(row.instances, 'instance')} running, {row.matched} matched to Nodes.
           </p>
         ),
       )}

@@ -2,6 +2,7 @@ import type { CoverageRow, FindingRow } from '../../../../shared/api/answers.js'
 import { collect } from '../../../../shared/api/client.js';
 import { readCoverage } from '../../../../shared/api/gaps.js';
 import { MAX_FINDINGS_PER_PAGE } from '../../../../shared/api/limits.js';
+import { readCovers } from '../../../../shared/api/read-covers.js';
 import { mayHold } from '../../../../shared/model/coverage.js';
 import { worstFirst } from '../../../../shared/model/finding-order.js';
 import { type RiskRow, worstRiskFirst } from '../../../../shared/model/risk-row.js';
@@ -45,6 +46,7 @@ export function useCluster(place: ClusterPlace) {
     inventory: useLoad(key, () => api.get<FleetInventory>('/inventory', { ...launchFilterOf(place), by: 'group,ami' })),
     joins: useLoad(key, () => readJoins({ ...launchFilterOf(place), by: 'group' })),
     silences: useLoad(key, () => collect(api.items<Silence>('/silences'))),
+    covers: useLoad(key, () => readCovers(api)),
   };
 }
 

@@ -1,4 +1,5 @@
-import type { Matchers } from '../../../../shared/model/silence.js';
+import { mayHold } from '../../../../shared/model/coverage.js';
+import type { Matchers, Silence } from '../../../../shared/model/silence.js';
 import { fitsWildcard } from '../../../../shared/text/wildcard.js';
 import { type ClusterReads, groupNamesOf } from './cluster-reader.js';
 import { Loaded } from './load.js';
@@ -22,7 +23,11 @@ function mayCover(matchers: Matchers, reads: ClusterReads): boolean {
 }
 
 export function ClusterSilences({ reads }: { reads: ClusterReads }) {
-  const { place, silences } = reads;
+  const { place, silences, covers } = reads;
+  const coverOf = ({ id }: Silence) => (covers.data === null ? null : covers.data?.get(id));
+  // A gap's id is known only from what its silence covers.
+  const holdsItsGap = (silence: Silence) =>
+    coverOf(silence)?.gaps.items.some((gap) => gap.account === place.account && mayHold(gap, place));
   const reaches = {
     'This cluster': place,
     ...Object.fromEntries(groupNamesOf(reads).map((group) => [`Group ${group}`, { ...place, group }])),
@@ -32,9 +37,15 @@ export function ClusterSilences({ reads }: { reads: ClusterReads }) {
       <Card title="Active silences">
         <Loaded state={silences} what="its silences">
           {(all) => {
-            const active = all.filter(({ matchers }) => mayCover(matchers, reads)).reverse();
+            const active = all.filter((silence) => mayCover(silence.matchers, reads) || holdsItsGap(silence)).reverse();
             if (active.length === 0) return <p class="muted">None covers this cluster.</p>;
-            return active.map((silence) => <SilenceDetails key={silence.id} silence={silence} />);
+            return active.map((silence) => (
+              <SilenceDetails
+                key={silence.id}
+                silence={silence}
+                cover={{ data: coverOf(silence), error: covers.error }}
+              />
+            ));
           }}
         </Loaded>
       </Card>

@@ -11,7 +11,6 @@ import { Ago, Card, Title } from './parts.js';
 import { RiskBadges, RiskNotes, riskNameOf, riskSummaryOf } from './risk-rows.js';
 import { clusterHref, href } from './route.js';
 import { SilenceDetails, SilenceForm } from './silence.js';
-import { SweepButton } from './sweep.js';
 import { accountOf } from './words.js';
 
 const HEADLINES: Record<RiskRow['verdict'], string> = {
@@ -80,11 +79,11 @@ function Risk({ risk }: { risk: RiskRow }) {
               {silencedBy ? <SilenceDetails silence={silencedBy} /> : <SilenceForm reaches={reachesOf(risk)} />}
             </Card>
           )}
-          <Card title="Judge again">
+          <Card title="Judgement">
+            {amis && <p>It would launch {amis}.</p>}
             <p class="muted">
-              After a fix, ask for a sweep: preflight runs after it.{amis && ` It judged this group with ${amis}.`}
+              To have it judged again after a fix, <a href={clusterHref(place)}>sweep its cluster</a>.
             </p>
-            <SweepButton place={place} />
           </Card>
           <Checks checked={[]} unchecked={risk.unchecked} />
         </div>

@@ -115,7 +115,9 @@ export function SilenceForm({ reaches }: { reaches: Record<string, Matchers> }) 
         {(id) => (
           <select id={id} value={reach} onChange={(event) => setChosen(event.currentTarget.value)}>
             {labels.map((label) => (
-              <option key={label}>{label}</option>
+              <option key={label} value={label}>
+                {label}
+              </option>
             ))}
           </select>
         )}
