@@ -7,7 +7,7 @@ import { aRisk, CLEAR, storeRisks } from '../support/risks.js';
 import { sweptWithLaunches } from '../support/stored-launches.js';
 import { HOSTILE } from './large-fleet.js';
 
-export const hoursAgo = (hours) => NOW - hours * HOUR_MS;
+const hoursAgo = (hours) => NOW - hours * HOUR_MS;
 
 export const NEW_AMI = { ami: 'ami-0fedcba987654321f', amiName: 'team-node-1.33-v20261201' };
 export const RISK_FIX = "aws eks create-access-entry --cluster-name shop --username 'a<b>'";
