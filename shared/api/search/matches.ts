@@ -97,6 +97,7 @@ export function findingMatch(
 export function mayHideName(text: string, { nodes, kind, instances, instanceCount }: ListedFinding): boolean {
   if (nodes || text.startsWith('ami-')) return false;
   if (instanceCount > instances.length) return true;
+  if (instances.length === 0) return false;
   return isHostName(text) || (!isInstanceId(text) && !traitsOf({ kind }).ofLaunches);
 }
 

@@ -5,8 +5,8 @@ import type { ApiClient } from '../client.js';
 import type { SearchPage, SearchResult } from './answers.js';
 import { bestResultFirst } from './order.js';
 
-/** Enough for 100,000 findings. */
-const MAX_PAGES = 20;
+/** Each reads some thousands of findings. */
+const MAX_PAGES = 50;
 
 export type SearchOutcome = Omit<SearchPage, 'cursor'>;
 

@@ -1,3 +1,4 @@
+import { useMemo } from 'preact/hooks';
 import type { SearchResult } from '../../../../shared/api/search/answers.js';
 import { caveatsOf, headlineOf, readSearch, type SearchOutcome } from '../../../../shared/api/search/read-search.js';
 import { groupBy } from '../../../../shared/text/group-by.js';
@@ -83,7 +84,9 @@ export function SearchPage({ route }: { route: PageAddress }) {
 
 /** Above a finding that a search led to: why it did, which the finding itself may no longer show. */
 export function ReachedBy({ id, text }: { id: string; text: string }) {
-  const { data } = useLoad(text, () => readSearch(api, text));
+  // Asked once: a search reads every finding, and the finding below is whole without this note.
+  const once = useMemo(() => readSearch(api, text).catch(() => null), [text]);
+  const { data } = useLoad(text, () => once);
   const result = data?.items.filter((one) => one.type === 'finding').find(({ finding }) => finding.id === id);
   if (!result) return null;
   const { type, ami, privateIp, state } = result.formerInstance ?? {};
