@@ -6,7 +6,7 @@ import { CallError, InputError } from '../../shared/model/errors.js';
 import { printable } from '../../shared/text/printable.js';
 
 /** The API's fields whose options have other names. `--region` is where Rollcall is deployed. */
-const OPTION_NAMES: Record<string, string> = { region: 'clusterRegion', durationMinutes: 'for' };
+const OPTION_NAMES: Record<string, string> = { region: 'clusterRegion', durationMinutes: 'for', expiresAt: 'by' };
 
 /** The API names its fields, and the user typed options. */
 const withOptionNames = (detail: string, command?: Command): string =>

@@ -47,14 +47,14 @@ export async function pageSilences(table: Table, { status, ...paging }: Silences
   return pageOf(silences, ({ createdAt, id }) => `${createdAt}#${id}`, paging, { list: 'silences', status });
 }
 
-/** `createdAt` is when the silence began: its limit runs from then, however often it is extended. */
-function endOf({ durationMinutes = 0, expiresAt }: SilenceEnd, now: number, createdAt = now): number {
+/** `createdAt` is given for an extension: the limit runs from then, however often the silence is extended. */
+function endOf({ durationMinutes = 0, expiresAt }: SilenceEnd, now: number, createdAt?: number): number {
   const field = expiresAt ? 'expiresAt' : 'durationMinutes';
   const end = wholeSecond(expiresAt ? Date.parse(expiresAt) : now + durationMinutes * MINUTE_MS);
   if (end < wholeSecond(now) + SECOND_MS) throw new InputError(`${field}: must be in the future`);
-  const latest = createdAt + MAX_SILENCE_DAYS * DAY_MS;
+  const latest = (createdAt ?? now) + MAX_SILENCE_DAYS * DAY_MS;
   if (end > latest) {
-    const rest = createdAt < now ? `, so this one must end by ${iso(latest)}` : '';
+    const rest = createdAt === undefined ? '' : `, so this one must end by ${iso(latest)}`;
     throw new InputError(`${field}: a silence lasts at most ${MAX_SILENCE_DAYS} days${rest}`);
   }
   return end;

@@ -57,6 +57,7 @@ describe('silence', () => {
     expect((await rollcall(`silence extend ${id} --by 4h`)).out).toContain('now lasts until 2026-11-03T17:00:01Z');
     expect((await rollcall(`silence extend ${id} --for 4h`)).err).toContain('already lasts until');
     expect((await rollcall(`silence extend ${id} --for 6h`)).out).toContain('now lasts until 2026-11-03T18:00:01Z');
+    expect((await rollcall(`silence extend ${id} --by 90d`)).err).toMatch(/--by: .* must end by 2027-02-01T12:00:01Z/);
     expect((await rollcall(`silence extend ${id}`)).err).toContain('Give either --by');
     expect(await silences()).toMatchObject([{ extensions: [{ by: CALLER }, { by: CALLER }] }]);
   });
