@@ -84,7 +84,7 @@ it('extends a silence once for a double click, and shows who did', async () => {
   await silence({ cluster: 'shop' });
   await open('/silences');
   await ui.page.getByLabel('Extend by').selectOption('+ 4 hours');
-  await clickTwice(button('Extend'), () => ui.page.getByText('Until 2026-11-03 17:00').waitFor());
+  await clickTwice(button('Extend'), () => ui.page.getByText('Until 2026-11-03 17:00 UTC').waitFor());
   await ui.page.reload();
   await eventually(textOf('article')).toContain(`Extended 2026-11-03 12:00 by ${CALLER}, until 2026-11-03 17:00`);
   expect(await silences()).toMatchObject([{ expiresAt: '2026-11-03T17:00:01Z' }]);
