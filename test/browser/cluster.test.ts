@@ -35,7 +35,7 @@ it('shows coverage, findings, risks, join figures and every group, those in trou
   await eventually(textOf('Risks')).toContain('Role nightly is not mapped.');
   await eventually(textOf('Joins')).toMatch(/89.4%\s+85 of 95 joined/);
   await eventually(groupText(/^workers/)).toMatch(
-    new RegExp(`20\\s+10 seen to work\\s+${NEW_AMI.amiName}.*82 of 92 joined.*Will fail.*Critical`, 's'),
+    new RegExp(`20\\s+8 seen to work\\s+${NEW_AMI.amiName}.*82 of 92 joined.*Will fail.*Critical`, 's'),
   );
   await eventually(groupText(/^system/)).toMatch(/3\s+all working.*v20261101.*3 of 3 joined.*Clear\s+none$/s);
   await eventually(groupText(/^nightly/)).toMatch(/none\s+next: ami-.*Will fail/s);

@@ -29,7 +29,8 @@ export async function storeLaunchingFleet(api) {
     [
       launches(3, { group: 'system', launchedAt: hoursAgo(30), zone: 'eu-west-1a' }),
       launches(60, { launchedAt: hoursAgo(20), zone: 'eu-west-1a', ...ended }),
-      launches(10, { ...NEW_AMI, launchedAt: hoursAgo(1), zone: 'eu-west-1a' }),
+      launches(8, { ...NEW_AMI, launchedAt: hoursAgo(1), zone: 'eu-west-1a' }),
+      launches(2, { ...NEW_AMI, launchedAt: hoursAgo(1), zone: 'eu-west-1a', lapse: 'lost', lostAt: NOW }),
       launches(10, { ...NEW_AMI, launchedAt: hoursAgo(1), zone: 'eu-west-1b', type: 'm7i.large', outcome: 'failed' }),
       launches(12, { launchedAt: hoursAgo(8), zone: 'eu-west-1c', type: 'g5.xlarge', readySeconds: 240, ...ended }),
     ],
@@ -65,7 +66,8 @@ export async function storeLaunchingFleet(api) {
     reason: 'role-not-assumable',
     fix: 'Deploy the role:\n  rollcall onboard --member-role',
   };
-  await api.swept([aCoverageRow({ account, cluster: undefined, ...blind })], { account });
+  for (const region of [REGION, 'us-east-1'])
+    await api.swept([aCoverageRow({ account, region, cluster: undefined, ...blind })], { account, region });
   const scope = aScope({ account: STALE.account });
   const sweptAt = hoursAgo(3);
   await addScope(api.table, scope);

@@ -26,7 +26,9 @@ it('marks the AMI that fails more and when, in one request, and leads to its typ
   const asked = [];
   ui.upstream = (request) => asked.push(request.path) && ui.api.send(request);
   await ui.open('/rollouts');
-  await eventually(verdict).toBe(`1 of 4 AMIs does worse than the others: ${NEW_AMI.amiName}.`);
+  await eventually(verdict).toBe(
+    `11 of 105 launches failed. 2 nodes joined, and failed later. 1 of 4 AMIs does worse than the others: ${NEW_AMI.amiName}.`,
+  );
   expect(asked).toEqual(['/joins']);
   const series = ui.card(NEW_AMI.amiName);
   expect(await series.innerText()).toMatch(/fails more.*Join rate 50% 10 of 20 joined.*Time to Ready 1m/s);
@@ -38,8 +40,8 @@ it('marks the AMI that fails more and when, in one request, and leads to its typ
 
   await link('By instance type', series).click();
   await eventually(rowsOf('Launches by instance type')).toEqual([
-    'm7i.large 10 0 10 0% not known not known ✕ fails more',
-    'm6i.large 10 10 0 100% 1m 1m',
+    'm7i.large 10 0 10 0 0% not known not known ✕ fails more',
+    'm6i.large 10 10 0 2 100% 1m 1m',
   ]);
   await ui.page.goBack();
   await link('Findings', series).click();
@@ -55,15 +57,15 @@ it('keeps the breakdown, the range and the filters in the address, and has the s
   await eventually(() => new URL(ui.page.url()).hash).toBe('#/rollouts?by=zone&hours=24&cluster=sh*');
   await ui.page.reload();
   await eventually(rowsOf('Launches by zone')).toEqual([
-    'eu-west-1b 10 0 10 0% not known not known ✕ fails more',
-    'eu-west-1c 12 12 0 100% 4m 4m ▲ slower',
-    'eu-west-1a 70 70 0 100% 1m 1m',
+    'eu-west-1b 10 0 10 0 0% not known not known ✕ fails more',
+    'eu-west-1c 12 12 0 0 100% 4m 4m ▲ slower',
+    'eu-west-1a 70 70 0 2 100% 1m 1m',
   ]);
   await ui.card('All launches').getByRole('button', { name: 'Steps as a table' }).press('Enter');
   await eventually(rowsOf('All launches, step by step')).toEqual([
-    '2026-11-02 16:00 60 60 0 100% 1m 1m',
-    '2026-11-03 04:00 12 12 0 100% 4m 4m ▲ slower',
-    '2026-11-03 11:00 20 10 10 50% 1m 1m ✕ fails more Findings',
+    '2026-11-02 16:00 60 60 0 0 100% 1m 1m',
+    '2026-11-03 04:00 12 12 0 0 100% 4m 4m ▲ slower',
+    '2026-11-03 11:00 20 10 10 2 50% 1m 1m ✕ fails more Findings',
   ]);
   expect(await rateMarkers('All launches').count()).toBe(3);
 });
@@ -83,6 +85,7 @@ it.each([
   ['account=444455556666&hours=2', 'No launches were recorded from 2026-11-03 10:00'],
   ['account=777788889999', 'No launches were seen'],
   ['account=444455556666', 'Too few outcomes are recorded to compare.'],
+  ['type=m6i.large&zone=eu-west-1a&hours=2', '2 nodes joined, and failed later. There is no other AMI'],
   ['cluster=nosuch', 'No cluster named nosuch was found.'],
   ['hours=soon', 'hours: must be a number of hours'],
   ['hours=9000', 'the window must be at most 90 days'],
@@ -94,7 +97,7 @@ it.each([
 it('lists risks worst first with their fixes, and what was not judged or is stale', async () => {
   await ui.open('/risks');
   await eventually(verdict).toBe(
-    '7 groups: 3 will fail, 1 at risk, 2 clear and 1 stale. Not every group was judged in 2 clusters or regions.',
+    '7 groups: 3 will fail, 1 at risk, 2 clear and 1 stale. Not every group was judged in 3 clusters or regions.',
   );
   expect(await riskNames()).toEqual([
     'shop / workers',
@@ -106,7 +109,7 @@ it('lists risks worst first with their fixes, and what was not judged or is stal
     'late / workers',
   ]);
   expect(await risk('late / workers').innerText()).toMatch(/^\?\s+Stale/);
-  expect(await risk('All clusters').innerText()).toMatch(/Not judged.*Nothing can be read here/s);
+  expect(await risk('All clusters').innerText()).toMatch(/Not judged.*2 regions.*Nothing can be read here/s);
   await risk('shop / nightly').getByRole('button', { name: 'Copy' }).click();
   await eventually(() => ui.page.evaluate('navigator.clipboard.readText()')).toBe(RISK_FIX);
   await link('see the finding', risk('shop / workers')).click();
@@ -158,7 +161,7 @@ async function show(backend) {
 it("shows the sample's bad AMI beside the good one, and a risk that has not begun", async () => {
   await show(await embedSample(NOW));
   await ui.open('/rollouts?hours=2');
-  await eventually(verdict).toMatch(/^1 of \d AMIs does worse than the others: \S+-v20260912\.$/);
+  await eventually(verdict).toMatch(/ 1 of \d AMIs does worse than the others: \S+-v20260912\.$/);
   await link('By instance type').first().click();
   await eventually(rowsOf('Launches by instance type')).toEqual([
     expect.stringMatching(/^m7i.xlarge .* fails more$/),

@@ -159,7 +159,7 @@ export function ClusterGroups({ reads }: { reads: ClusterReads }) {
         <p class="muted">{isReading ? 'Loading…' : 'No group is known.'}</p>
       )}
       {!isReading && mayLackGroups && (
-        <small>Preflight's list of groups is not whole here, so a group with no instances may be missing.</small>
+        <small>Preflight's list of groups is not whole here, so some may be missing.</small>
       )}
     </Card>
   );

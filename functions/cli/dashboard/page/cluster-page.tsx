@@ -46,7 +46,7 @@ function Heading({ reads: { place, coverage } }: Props) {
           {row?.team && <span>team {row.team}</span>}
           {row?.sweptAt && (
             <span>
-              last swept <Ago time={row.sweptAt} />
+              last {row.status === 'blind' ? 'tried' : 'swept'} <Ago time={row.sweptAt} />
             </span>
           )}
           {row && !row.sweptAt && <span>never swept</span>}

@@ -1,4 +1,5 @@
 import type { RiskRow } from '../../../../shared/model/risk-row.js';
+import { groupBy } from '../../../../shared/text/group-by.js';
 import { notCheckedTexts } from '../../../../shared/text/not-checked.js';
 import { count, listOf } from '../../../../shared/text/words.js';
 import { Ago, Badge, Fix } from './parts.js';
@@ -59,29 +60,27 @@ export function RiskNotes({ risk }: { risk: RiskRow }) {
   );
 }
 
-function Risk({ risk, isUnfolded }: { risk: RiskRow; isUnfolded: boolean }) {
+function Risk({ risk, regions, isUnfolded }: { risk: RiskRow; regions: number; isUnfolded: boolean }) {
   const { id, account, region, cluster, judgedAt, causes } = risk;
   const [cause] = causes;
+  const placeHref = cluster ? clusterHref({ account, region, cluster }) : href('/coverage', { account });
   return (
     <article class="risk" aria-label={riskNameOf(risk)}>
       <div class="badges">
         <RiskBadges risk={risk} />
       </div>
       <div>
-        <b>{id ? <a href={riskHref(id)}>{riskNameOf(risk)}</a> : riskNameOf(risk)}</b>
+        <b>
+          <a href={id ? riskHref(id) : placeHref}>{riskNameOf(risk)}</a>
+        </b>
         <small class="below">
-          {accountOf(risk)} · {region}
+          {accountOf(risk)} · {regions > 1 ? count(regions, 'region') : region}
           {judgedAt && (
             <>
               {' · '}judged <Ago time={judgedAt} />
             </>
           )}
         </small>
-        {!id && (
-          <a href={cluster ? clusterHref({ account, region, cluster }) : href('/coverage', { account })}>
-            {cluster ? 'See the cluster' : 'See its coverage'}
-          </a>
-        )}
       </div>
       <div class="fix">
         <p>
@@ -100,13 +99,18 @@ function Risk({ risk, isUnfolded }: { risk: RiskRow; isUnfolded: boolean }) {
   );
 }
 
+/** The regions of an account that could not be judged for one reason share a row. */
+const rowKeyOf = (risk: RiskRow) =>
+  risk.id ?? `${risk.account} ${risk.cluster ? `${risk.region}/${risk.cluster}` : riskSummaryOf(risk)}`;
+
 /** The fixes of the first `unfolded` are shown at once. */
 export const RiskRows = ({ risks, unfolded }: { risks: RiskRow[]; unfolded: number }) => (
   <div class="rows risks">
-    {risks.map((risk, i) => (
+    {groupBy(risks, rowKeyOf).map(([risk, ...others], i) => (
       <Risk
-        key={risk.id ?? `${risk.account}/${risk.region}/${risk.cluster}`}
+        key={rowKeyOf(risk)}
         risk={risk}
+        regions={others.length + 1}
         isUnfolded={i < unfolded && !risk.silencedBy}
       />
     ))}

@@ -42,21 +42,32 @@ function rowNamer({ by, rows }: Joins) {
   return (row: JoinRow) => namers.map((nameOf) => nameOf(row)).join(' · ');
 }
 
-function verdictOf(joins: Joins): string {
+function comparisonOf(joins: Joins): string {
   const { rows, total, omittedRows, overTime } = joins;
   const { noun } = breakdownOf(joins);
   const outliers = rows.filter(({ differs }) => differs.length > 0);
-  const all = count(rows.length + omittedRows, noun);
-  const names = listOf(outliers.map(rowNamer(joins)), 2);
-  if (names)
-    return `${outliers.length} of ${all} ${outliers.length === 1 ? 'does' : 'do'} worse than the others: ${names}.`;
-  if (overTime?.rows.some(({ steps }) => steps.some(({ differs }) => differs.length > 0)))
-    return 'Launches did worse at the times that are marked.';
-  const { ready, failed } = total;
-  const failures = failed > 0 ? `${failed} of ${count(ready + failed, 'launch', 'launches')} failed. ` : '';
-  if (isFew(withUnrecorded(total, overTime?.total))) return `${failures}Too few outcomes are recorded to compare.`;
-  if (rows.length === 1) return `${failures}There is no other ${noun} to compare with.`;
-  return `${failures}No ${noun} differs from the others by more than chance.`;
+  if (outliers.length > 0) {
+    const which = `${outliers.length} of ${count(rows.length + omittedRows, noun)} ${outliers.length === 1 ? 'does' : 'do'}`;
+    return `${which} worse than the others: ${listOf(outliers.map(rowNamer(joins)), 2)}.`;
+  }
+  const steps = overTime ? [...overTime.total, ...overTime.rows.flatMap((row) => row.steps)] : [];
+  if (steps.some(({ differs }) => differs.length > 0)) return 'Launches did worse at the times that are marked.';
+  if (isFew(withUnrecorded(total, overTime?.total))) return 'Too few outcomes are recorded to compare.';
+  return rows.length === 1
+    ? `There is no other ${noun} to compare with.`
+    : `No ${noun} fails to join more, or is slower, than chance explains.`;
+}
+
+/** The failures come first: where all fail alike, nothing stands out. */
+function verdictOf(joins: Joins): string {
+  const { ready, failed, lost } = joins.total;
+  return [
+    failed > 0 && `${failed} of ${count(ready + failed, 'launch', 'launches')} failed.`,
+    lost > 0 && `${count(lost, 'node')} joined, and failed later.`,
+    comparisonOf(joins),
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function Figures({ joins, params }: Props) {
