@@ -172,6 +172,15 @@ it("shows the sample's bad AMI beside the good one, and a risk that has not begu
   await eventually(() => risk('batch / batch-nightly').innerText()).toMatch(/Will fail.*Fix/s);
 });
 
+it('answers the requests that are under way before it stops', async () => {
+  const fleet = new FleetBuilder(NOW);
+  fleet.account('111122223333').region('eu-west-1').cluster('shop');
+  const { send, stop } = await embedFleet(fleet.file);
+  const answer = send({ method: 'GET', path: '/joins', query: new URLSearchParams() });
+  await stop();
+  expect((await answer).status).toBe(200);
+});
+
 it('judges every cluster of a fleet file, though a deployment takes 20 at a time, and plots its launches', async () => {
   const fleet = new FleetBuilder(NOW);
   const region = fleet.account('111122223333').region('eu-west-1');

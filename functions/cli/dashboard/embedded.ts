@@ -20,12 +20,22 @@ function backendOf({ table, clock, home, runHandlers, stop }: Pipeline): Backend
     // The next request must come after this sweep, or this sweep would pass for its answer.
     await runHandlers().finally(() => clock.sleep(SECOND_MS));
   }
-  const send: ApiTransport = async (request) => {
+  const answer: ApiTransport = async (request) => {
     const response = await gateway(request);
     if (request.path === '/sweeps' && response.status === 202) await inTurn(sweepInNextMinute);
     return response;
   };
-  return { send, now: clock.now, stop };
+  const underWay = new Set<Promise<unknown>>();
+  return {
+    send(request) {
+      const response = answer(request).finally(() => underWay.delete(response));
+      underWay.add(response);
+      return response;
+    },
+    now: clock.now,
+    // A table that closes in the middle of a read throws where nothing can catch it.
+    stop: () => Promise.allSettled(underWay).then(stop),
+  };
 }
 
 async function embed(options: PipelineOptions, play: (pipeline: Pipeline) => Promise<void>): Promise<Backend> {
