@@ -11,7 +11,7 @@ import { joinFiguresOf } from './joins.js';
 import { type LaunchFilter, select } from './selection.js';
 
 export const MAX_STEPS = 120;
-const MAX_ROWS_WITH_STEPS = 20;
+export const MAX_ROWS_WITH_STEPS = 20;
 
 const STEPS_MS = [
   ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * MINUTE_MS),

@@ -3,8 +3,9 @@ import { openFindingsReader } from '../../functions/cli/dashboard/page/findings-
 import { listCoverage } from '../../shared/api/coverage.js';
 import { listRisks } from '../../shared/api/list-risks.js';
 import { cursorAt } from '../../shared/api/paging.js';
+import { listedOf } from '../../shared/model/listed-finding.js';
 import { steppedClock } from '../../shared/replay/clock.js';
-import { NOW } from '../support/builders.js';
+import { aFinding, NOW } from '../support/builders.js';
 import { countingReads, storeScopes } from '../support/many-scopes.js';
 import { openQuickTable } from '../support/quick-table.js';
 
@@ -48,11 +49,12 @@ it('asks for each page once as the dashboard reads older and older findings', as
   const asked = [];
   const get = async (_path, { cursor = '0', limit }) => {
     asked.push(cursor);
-    return { items: Array(limit).fill({ status: 'open', severity: 'info' }), cursor: String(Number(cursor) + 1) };
+    const items = Array.from({ length: limit }, (_, i) => listedOf(aFinding({ id: `f-${cursor}-${i}` })));
+    return { items, cursor: String(Number(cursor) + 1) };
   };
   const read = openFindingsReader({ get }, {});
   const lengths = [];
-  for (const batches of [1, 2, 3]) lengths.push((await read(batches)).findings.length);
+  for (const wanted of [200, 400, 600]) lengths.push((await read(wanted)).findings.length);
   expect([lengths, asked]).toEqual([
     [200, 400, 600],
     ['0', '1', '2'],

@@ -1,6 +1,7 @@
 import type { CoverageRow, FindingRow } from '../../../shared/api/answers.js';
 import type { ApiClient } from '../../../shared/api/client.js';
 import { type CoverageFilters, readCoverage } from '../../../shared/api/gaps.js';
+import { readWorstFindings } from '../../../shared/api/worst-findings.js';
 import { isGap } from '../../../shared/model/coverage.js';
 import { messageOf } from '../../../shared/model/errors.js';
 import { isFirm } from '../../../shared/model/finding.js';
@@ -14,7 +15,6 @@ import { type ApiOptions, connectApi } from '../deployment.js';
 import { terminalStyle } from '../terminal.js';
 import { causeSentence, findingEntry, renderEntry } from './finding-lines.js';
 import { type FormatOptions, isTable, type PrintedList, printList } from './output.js';
-import { readWorstFindings } from './read-findings.js';
 
 type Filter =
   'account' | 'clusterRegion' | 'cluster' | 'group' | 'team' | 'kind' | 'severity' | 'rule' | 'instance' | 'ami';
@@ -112,8 +112,7 @@ export async function findings(options: FindingsOptions): Promise<void> {
   const api = await connectApi(options);
   const found = await readWorstFindings(
     api,
-    { ...query, status: status === 'all' ? undefined : status },
-    names,
+    { ...query, ...names, status: status === 'all' ? undefined : status },
     limit + 1,
   );
   const rows = found.slice(0, limit);
