@@ -1,6 +1,7 @@
 // A confined RBAC manifest is a choice, and is not reported. What is known to run outside its namespaces is.
 import type { FailedRead } from '../findings/coverage.js';
 import { isReady, type KubeNode } from '../model/nodes.js';
+import { isRunningCni } from '../model/pods.js';
 import { type Missing, outsideNamespaces, valueOrUndefined } from '../model/reading.js';
 import { nameNamespaceFix } from '../onboarding/upgrade-fix.js';
 import type { ClusterView } from './inventory/read-cluster.js';
@@ -34,7 +35,7 @@ const hasCniPod = (node: KubeNode) =>
 
 export function hiddenCni(view: ClusterView): FailedRead | undefined {
   const daemonSets = view.toRemember.confinement && valueOrUndefined(view.daemons?.daemonSets);
-  if (!daemonSets || daemonSets.some(({ role, desired }) => role === 'cni' && desired !== 0)) return undefined;
+  if (!daemonSets || daemonSets.some(isRunningCni)) return undefined;
   if (!valueOrUndefined(view.nodes)?.some(hasCniPod)) return undefined;
   const sign = 'Nodes are Ready, so the CNI may run in another.';
   return hidden(view, 'daemonsets', sign, 'the CNI', 'Ready nodes whose CNI fails.');

@@ -6,6 +6,7 @@ import { traitsOf } from '../model/kinds.js';
 import { hasBeenSilent, isReady, type KubeNode, readyCondition, showsNeverReady } from '../model/nodes.js';
 import { valueOrUndefined } from '../model/reading.js';
 import { hasPart, type InstanceSuspect, type Suspect } from '../model/suspect.js';
+import { DEFAULT_GRACE_MS } from '../roll-call/grace.js';
 import { apiProofOf } from './progress.js';
 
 /** How far the boot got. A stage passed when it, or one after it, left proof; silence leaves it unknown. */
@@ -13,9 +14,9 @@ export function stagesOf(suspect: Suspect, readings: Readings, causes: readonly 
   if (!hasPart(suspect, 'instance')) return [];
   const proofs = proofsOf(suspect, readings);
   const cause = causes.find(isFirm);
-  const { duringBoot, hasNode } = traitsOf(suspect);
+  const { node } = suspect;
   // A machine that has a Node got through the earlier stages, whichever of them its cause lies in.
-  const failed = duringBoot ? cause?.stage : hasNode && !proofs.ready && 'ready';
+  const failed = traitsOf(suspect).duringBoot ? cause?.stage : node && showsNeverReady(node) && 'ready';
   const judged = STAGES.map((stage): StageResult => {
     const proof = proofs[stage];
     if (stage === failed) return { stage, status: 'failed', detail: cause?.summary };
@@ -24,11 +25,20 @@ export function stagesOf(suspect: Suspect, readings: Readings, causes: readonly 
   return consistentStages(suspect.kind, judged);
 }
 
-function readyProofOf(node: KubeNode): string | false {
+function readyProofOf(node: KubeNode, { neverSeenReady }: Suspect): string | false {
   if (isReady(node)) return 'The Node is Ready';
-  // A kubelet that went silent and came back has changed the condition too, and may never have been Ready.
-  const isBackFromSilence = readyCondition(node)?.status === 'False' && hasBeenSilent(node);
-  return !showsNeverReady(node) && !isBackFromSilence && 'The Node stopped being Ready only later';
+  if (showsNeverReady(node)) return false;
+  // Silence changes the condition too, both when it begins and when it ends, whether or not the Node was ever Ready.
+  const wasReady =
+    readyCondition(node)?.status === 'False' ? !hasBeenSilent(node) : !neverSeenReady && workedBeforeSilence(node);
+  return wasReady && 'The Node stopped being Ready only later';
+}
+
+/** Karpenter initializes only a Ready Node. Of any other, there is only how long it lasted to go by. */
+function workedBeforeSilence(node: KubeNode): boolean {
+  if (node.labels['karpenter.sh/initialized'] === 'true') return true;
+  const lastedMs = (readyCondition(node)?.since ?? 0) - node.createdAt;
+  return node.labels['karpenter.sh/registered'] !== 'true' && lastedMs >= DEFAULT_GRACE_MS;
 }
 
 function proofsOf(suspect: InstanceSuspect, readings: Readings): Partial<Record<Stage, string | false>> {
@@ -50,6 +60,6 @@ function proofsOf(suspect: InstanceSuspect, readings: Readings): Partial<Record<
     'aws-calls': succeeded('ec2:DescribeInstances') && 'Its DescribeInstances call succeeded',
     'api-path': apiProofOf(suspect, readings)?.text,
     authenticate: node ? `Registered as ${node.name}` : !duringBoot && !hasNode && 'It had a Node',
-    ready: node && readyProofOf(node),
+    ready: node && readyProofOf(node, suspect),
   };
 }

@@ -5,6 +5,7 @@ import { type NodeSpec, specOf } from '../model/node-spec.js';
 import { isReady } from '../model/nodes.js';
 import type { SpecSuspect, Suspect } from '../model/suspect.js';
 import { type DetectedFailure, hasJoined, type RollCallResult } from '../roll-call/failures.js';
+import { neverSeenReady } from '../roll-call/join-history.js';
 import { restore } from '../roll-call/launch-settings.js';
 import { earliestOnset, sinceOf } from '../roll-call/onset.js';
 
@@ -35,6 +36,7 @@ export function suspectOf(
     spec: instance && specOf(instance, roll.cluster),
     instance,
     node: sample && roll.nodeOf.get(sample.id),
+    neverSeenReady: sample && neverSeenReady(roll.memory).includes(sample.id),
     blockers: sample && roll.blockersOf(sample),
     heldNodes: failure.staleNodes
       .filter(({ finalizers }) => finalizers?.length)

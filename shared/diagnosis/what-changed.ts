@@ -5,8 +5,8 @@ import { traitsOf } from '../model/kinds.js';
 import type { TrailEvent } from '../model/machine.js';
 import { attempt, valueOrUndefined } from '../model/reading.js';
 import { SCALING_GROUP_TAG } from '../model/tags.js';
-import { DAY_MS, MINUTE_MS } from '../model/time.js';
-import { isDiagnosed, UNREAD } from '../model/unknowns.js';
+import { DAY_MS } from '../model/time.js';
+import { AFTERMATH_MS, isDiagnosed, UNREAD } from '../model/unknowns.js';
 import type { DetectedFailure } from '../roll-call/failures.js';
 import { groupKey } from '../roll-call/membership.js';
 import { failingSince } from '../roll-call/onset.js';
@@ -22,8 +22,6 @@ import type { DiagnosisRequest, Learned } from './diagnose-failure.js';
 
 /** By then, CloudTrail has all that came before the first failure. */
 const ATTEMPTS_WITH_LOOKUPS = 3;
-/** A change that lands while the first instance boots can be its cause too. */
-const AFTERMATH_MS = MINUTE_MS;
 const MAX_AIMED_LOOKUPS = 9;
 const EKS_WRITES = ['DeleteAccessEntry', 'CreateAccessEntry', 'UpdateClusterConfig', 'UpdateNodegroupVersion'];
 const RESOURCE_ID = /\b(?:sg|subnet|rtb|acl|nat|vpce|vpc|dopt|lt)-[0-9a-f]{8,17}\b/g;

@@ -5,6 +5,7 @@ import type { ScopeDescription } from './description.js';
 import type { FindingInstance, Kind } from './finding.js';
 import type { Cluster, Group } from './fleet.js';
 import type { LaunchFault } from './launch-fault.js';
+import type { Missing } from './reading.js';
 
 /** How the group stood when its finding last had a ground to be critical. */
 export interface CriticalMemory {
@@ -89,7 +90,12 @@ export interface Confinement {
 export interface DaemonWatch {
   always: string[];
   often: string[];
+  /** A CNI runs in one of `always`. */
+  hasCni?: true;
 }
+
+/** The reads that take turns and failed at their last one. */
+export type FailedTurns = Partial<Record<'poolEvents' | 'groupEvents' | 'status' | 'sandboxes', Missing>>;
 
 export interface CoverageMemory {
   best?: Coverage['status'];
@@ -112,6 +118,8 @@ export interface ClusterMemory {
   joins?: Record<string, RememberedJoin[]>;
   /** Instances whose Nodes have not been Ready yet. */
   startingNodes?: string[];
+  /** Those that then fell silent. No sweep has seen them Ready, and their condition no longer shows it. */
+  silentStarters?: string[];
   /** When a sweep first missed the Node of a running instance that had one. */
   nodeMissedAt?: Record<string, number>;
   /** By instance id. Absent until a sweep has looked for such nodes. */
@@ -138,6 +146,7 @@ export interface ClusterMemory {
   needsSearch?: true;
   /** The reads that the last sweep left for a later one, the longest-waiting first. */
   postponed?: string[];
+  failedTurns?: FailedTurns;
   coverage: CoverageMemory;
 }
 

@@ -197,3 +197,5 @@ export const isEventOf = (event: KubeEvent, kind: keyof typeof SUFFIXES, workloa
 /** It is given the API server's own address, and does without the `kubernetes` Service. */
 export const hasOwnAddress = ({ settings }: DaemonSet): boolean =>
   'KUBERNETES_SERVICE_HOST' in settings || 'CLUSTER_ENDPOINT' in settings;
+
+export const isRunningCni = ({ role, desired }: DaemonSet): boolean => role === 'cni' && desired !== 0;

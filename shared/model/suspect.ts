@@ -21,6 +21,8 @@ export interface Suspect {
   instance?: Instance;
   /** The instance's own Node. */
   node?: KubeNode;
+  /** Earlier sweeps saw that Node from its start, and never Ready. */
+  neverSeenReady?: boolean;
   /** What keeps that Node from taking pods, though it is Ready. */
   blockers?: readonly Blocker[];
   /** The stale Nodes that a finalizer holds, the longest held first. */

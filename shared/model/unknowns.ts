@@ -5,8 +5,12 @@ import { count } from '../text/words.js';
 import { firstSeenOf } from './failure-start.js';
 import { type Finding, MAX_TIMELINE_ENTRIES, type Unchecked } from './finding.js';
 import { traitsOf } from './kinds.js';
+import { DAY_MS, MINUTE_MS } from './time.js';
 
 const TRAIL_CALL = 'cloudtrail:LookupEvents';
+const TRAIL_KEPT_DAYS = 90;
+/** Changes are looked for until so long after `failingSince`: one that lands during the first boot can be its cause too. */
+export const AFTERMATH_MS = MINUTE_MS;
 const LOG_CALL = 'logs:FilterLogEvents';
 /** The `call` of an unchecked entry, for each way in which a finding can lack CloudTrail's events. */
 export const UNREAD = {
@@ -100,11 +104,17 @@ function eventsNote(finding: Finding): Note | undefined {
   const unread = unreadChangesText(finding);
   if (unread) return gap(unread);
   if (finding.changes.events.length > 0) return undefined;
-  return traitsOf(finding).costsCapacity
-    ? nothingFound(
-        `CloudTrail showed no change to the resources involved in the day before it ${firstSeenOf(finding) ? 'was first seen' : 'began'}.`,
-      )
-    : gap(`CloudTrail was not read: Rollcall does not look for changes behind a ${finding.kind} finding.`);
+  if (!traitsOf(finding).costsCapacity)
+    return gap(`CloudTrail was not read: Rollcall does not look for changes behind a ${finding.kind} finding.`);
+
+  const since = Date.parse(finding.failingSince);
+  if (Date.parse(finding.openedAt) - (since - DAY_MS) > TRAIL_KEPT_DAYS * DAY_MS)
+    return gap(`CloudTrail keeps events for ${TRAIL_KEPT_DAYS} days, so changes before this failure are not known.`);
+  const firstSeen = firstSeenOf(finding);
+  const noChange = 'CloudTrail showed no change to the resources involved in the day before';
+  return firstSeen && Date.parse(firstSeen) - since > AFTERMATH_MS
+    ? gap(`${noChange} the earliest that it can have begun. Later changes were not read.`)
+    : nothingFound(`${noChange} it ${firstSeen ? 'was first seen' : 'began'}.`);
 }
 
 /** Why an event that is not in the timeline may still have happened. */

@@ -91,9 +91,10 @@ interface JoinKeeper extends Pick<JoinSources, 'memory' | 'nodeOf'> {
 }
 
 /** Only a group with a late join is remembered, so a healthy cluster's memory does not grow. */
-export function joinsToRemember(roll: JoinKeeper): Pick<ClusterMemory, 'joins' | 'startingNodes'> {
+export function joinsToRemember(roll: JoinKeeper): Pick<ClusterMemory, 'joins' | 'startingNodes' | 'silentStarters'> {
   const { memory, nodes, groups, nodeOf, joinHistoryOf } = roll;
-  if (!nodes) return { joins: memory.joins, startingNodes: memory.startingNodes };
+  if (!nodes)
+    return { joins: memory.joins, startingNodes: memory.startingNodes, silentStarters: memory.silentStarters };
   const keys = new Set([
     ...groups.filter(({ type }) => type !== 'none').map(groupKey),
     ...Object.keys(memory.joins ?? {}),
@@ -102,5 +103,16 @@ export function joinsToRemember(roll: JoinKeeper): Pick<ClusterMemory, 'joins' |
     .map((key) => [key, joinHistoryOf(key).joins] as const)
     .filter(([, joins]) => joins.some(({ lateMs }) => lateMs !== undefined));
   const starting = [...nodeOf].flatMap(([id, node]) => (showsNeverReady(node) ? id : []));
-  return { joins: Object.fromEntries(slow), startingNodes: starting.length > 0 ? starting.sort() : undefined };
+  const silent = neverSeenReady(memory).filter((id) => {
+    const node = nodeOf.get(id);
+    return node && !isReady(node) && !showsNeverReady(node);
+  });
+  const stored = (ids: string[]) => (ids.length > 0 ? ids.sort() : undefined);
+  return { joins: Object.fromEntries(slow), startingNodes: stored(starting), silentStarters: stored(silent) };
 }
+
+/** The instances whose Nodes the earlier sweeps saw from their start, and never Ready. */
+export const neverSeenReady = ({ startingNodes = [], silentStarters = [] }: ClusterMemory): string[] => [
+  ...startingNodes,
+  ...silentStarters,
+];

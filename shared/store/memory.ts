@@ -48,6 +48,7 @@ const CLUSTER_SHAPE = z.object({
   undecided: names.optional(),
   joins: byId(z.array(z.object({ id: z.string(), launchedAt: z.number() }))).optional(),
   startingNodes: names.optional(),
+  silentStarters: names.optional(),
   nodeMissedAt: byId(z.number()).optional(),
   unusable: byId(
     z.object({ types: names, since: z.number(), devices: names.optional(), withoutPools: z.literal(true).optional() }),
@@ -59,6 +60,7 @@ const CLUSTER_SHAPE = z.object({
   autoscalers: z.object({ namespaces: names }).optional(),
   daemonWatch: z.object({ always: names, often: names }).optional(),
   postponed: names.optional(),
+  failedTurns: byId(z.object({ call: z.string(), kind: z.string(), reason: z.string() })).optional(),
   coverage,
 });
 

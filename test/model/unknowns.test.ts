@@ -21,6 +21,11 @@ describe('what a finding does not know', () => {
     ],
     [{}, /^!Launch settings were not compared: .* no working instance/],
     [{ kind: 'cannot-launch', failingSince: iso(NOW) }, /^CloudTrail showed no change .* was first seen\.$/],
+    [
+      { kind: 'not-usable', startUnknown: true, failingSince: iso(minutesAgo(3000)) },
+      /!.* Later changes were not read/,
+    ],
+    [{ failingSince: iso(minutesAgo(100 * 24 * 60)) }, /!CloudTrail keeps events for 90 days/],
     [{ kind: 'degraded' }, /^!Launch settings were not compared .* !CloudTrail was not read: /],
     [lacking('cloudtrail:LookupEvents (what changed)'), /!CloudTrail was not read \(it was refused\)/],
     [

@@ -79,6 +79,28 @@ describe('a node that joined', () => {
     parts.workers.launch(parts.ago(20)).join(at).condition('Ready', 'False', 'KubeletNotReady', at);
     expect(statusesOf(await findingIn(parts))).toEqual([...Array(6).fill('passed'), 'failed']);
   });
+
+  it('is not said to have been Ready when the sweeps saw it wait until its host died', async () => {
+    const { fleet, workers } = aFleet();
+    const { run, findings } = await watch(fleet);
+    const machine = workers.launch().join(fleet.now).condition('Ready', 'False', 'KubeletNotReady', fleet.now);
+    await run(12);
+    machine.condition('Ready', 'Unknown', 'NodeStatusUnknown', fleet.now);
+    await run(70);
+    expect(statusesOf((await findings())[0]).at(-1)).toBe('unknown');
+  });
+
+  it.each([
+    ['fell silent in its first minutes', 28, {}, 'unknown'],
+    ['was never initialized by Karpenter', 20, { 'karpenter.sh/registered': 'true' }, 'unknown'],
+    ['was initialized', 28, { 'karpenter.sh/registered': 'true', 'karpenter.sh/initialized': 'true' }, 'passed'],
+  ])('is judged by its Node alone if that %s', async (_, silentFor, labels, status) => {
+    const parts = aFleet();
+    const machine = parts.workers.launch(parts.ago(31)).join(parts.ago(30));
+    machine.condition('Ready', 'Unknown', 'NodeStatusUnknown', parts.ago(silentFor));
+    Object.assign(machine.node.metadata.labels, labels);
+    expect(statusesOf(await findingIn(parts)).at(-1)).toBe(status);
+  });
 });
 
 describe('a start that nothing records', () => {

@@ -38,15 +38,24 @@ const lacksKarpenter = (autoscalers: readonly Autoscaler[], provisioning: Readin
 export const hearsClusterAutoscaler = async (kube: KubeReader): Promise<boolean> =>
   Boolean((await ifRead(() => listGroupEvents(kube)))?.length);
 
-/** What can be told without a request: pools have come or gone, or the wait for what went out of sight is over. */
-const isOutdated = (
-  { hidden, narrowedAt }: Confinement,
+/** Whether the last search no longer holds, as far as that can be told without a request. */
+function isOutdated(
+  { namespaces, hidden, narrowedAt }: Confinement,
   items: Autoscaler[],
   pools: Reading<Provisioning>,
-  now: number,
-) =>
-  now - (narrowedAt ?? now) >= NARROWED_MS ||
-  (pools.ok && lacksKarpenter(items, pools) !== (hidden?.product === 'karpenter'));
+  { now, isHourUp, memory, settings }: SearchCircumstances,
+): boolean {
+  if (now - (narrowedAt ?? now) >= NARROWED_MS) return true;
+  const hidesKarpenter = hidden?.product === 'karpenter';
+  if (pools.ok && lacksKarpenter(items, pools) !== hidesKarpenter) return true;
+  // What was out of sight has come into it.
+  if (hidden && !hidesKarpenter && items.length > 0) return true;
+
+  const inUse = [SYSTEM_NAMESPACE, ...items.map(({ namespace }) => namespace)];
+  const wanted = [...inUse, ...podNamespacesOf(settings), KARPENTER_NAMESPACE];
+  const isVacated = memory.autoscalers?.namespaces.some((one) => !inUse.includes(one));
+  return isHourUp && (isVacated || namespaces.some((one) => !wanted.includes(one)));
+}
 
 export async function findAutoscalers(
   kube: KubeReader,
@@ -61,7 +70,8 @@ export async function findAutoscalers(
     const { autoscalers: last, confinement } = memory;
     // After a new refusal, the manifest has changed.
     const holds =
-      confinedTo.length === watched.length && !(confinement && isOutdated(confinement, items, await provisioning, now));
+      confinedTo.length === watched.length &&
+      !(confinement && isOutdated(confinement, items, await provisioning, around));
     const autoscalers = last && isHourUp ? { ...last, searchedAt: now } : last;
     if (holds) return { autoscalers: items, toRemember: { autoscalers, confinement } };
   }

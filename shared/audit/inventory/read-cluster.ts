@@ -59,7 +59,7 @@ export interface ClusterView {
   unreadable: Record<'nodes' | 'provisioning' | 'autoscalers' | 'daemonSets', UnreadableObject[]>;
   toRemember: Pick<
     ClusterMemory,
-    'unreachable' | 'autoscalers' | 'confinement' | 'needsSearch' | 'daemonWatch' | 'postponed'
+    'unreachable' | 'autoscalers' | 'confinement' | 'needsSearch' | 'daemonWatch' | 'postponed' | 'failedTurns'
   >;
 }
 

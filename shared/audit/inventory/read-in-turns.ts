@@ -1,11 +1,12 @@
 // A sweep's second round of requests to a cluster: Events, further DaemonSets and spot checks, as far as its share goes.
-import { autoscalerReads, readAutoscalerReports } from '../../kubernetes/autoscaler-reports.js';
+import { autoscalerReads, readAutoscalerReports, STATUS_READ } from '../../kubernetes/autoscaler-reports.js';
 import { poolingEvents } from '../../kubernetes/pooled-events.js';
 import { type KubeReader, settingAside, type UnreadableObject } from '../../kubernetes/reader.js';
 import type { Autoscaler } from '../../model/autoscaling.js';
 import { traitsOf } from '../../model/kinds.js';
 import type { KubeNode } from '../../model/nodes.js';
 import type { Provisioning } from '../../model/provisioning.js';
+import { failedTurnsOf } from './failed-turns.js';
 import type { AutoscalerSearch, SearchCircumstances } from './find-autoscalers.js';
 import { readDaemons } from './read-daemons.js';
 import { spotChecksOf } from './spot-checks.js';
@@ -39,7 +40,9 @@ export async function readInTurns(
   const unasked = (first.watch && located.confinement?.namespaces.filter((one) => !first.asked?.includes(one))) ?? [];
   const isOften = (namespace: string) => first.watch?.often.includes(namespace);
 
-  const isDue = (read: string) => isHourUp || waiting.includes(read);
+  // A status that could not be read does not wait for its hour, so that a fix shows soon.
+  const isDue = (read: string) =>
+    isHourUp || waiting.includes(read) || (read === STATUS_READ && memory.failedTurns?.status !== undefined);
   const groupFails = Object.values(memory.open).some((open) => traitsOf(open).subject === 'group');
   const often = [...ofAutoscalers.often, SANDBOXES, ...unasked.filter(isOften).map(daemonSetsIn)];
   const hourly = [
@@ -50,7 +53,7 @@ export async function readInTurns(
   const share = Math.max(1, REQUESTS_A_SWEEP - (first.asked?.length ?? 1) - Number(askedDiscovery));
   const { chosen, postponed } = looksHealthy(memory, provisioning)
     ? takeTurns({ often, hourly }, waiting, share)
-    : { chosen: [...often, ...hourly], postponed: [] };
+    : { chosen: [...often, ...hourly], postponed: [] as string[] };
 
   const watched = isFirstLook(memory) && (chosen.length > share || located.confinement) ? poolingEvents(kube) : kube;
   const namespaces = unasked.filter((one) => chosen.includes(daemonSetsIn(one)));
@@ -67,10 +70,18 @@ export async function readInTurns(
       ),
     ),
   ]);
+  const failedTurns = failedTurnsOf({ ...reports, ...daemons }, memory.failedTurns, {
+    poolEvents: postponed.includes('karpenter') || postponed.includes('auto-mode'),
+    groupEvents: postponed.includes('cluster-autoscaler'),
+    status: postponed.includes(STATUS_READ),
+    sandboxes: postponed.includes(SANDBOXES),
+  });
+  const { sandboxes = daemons.sandboxes, ...failedReports } = failedTurns ?? {};
   const toRemember = {
+    failedTurns,
     daemonWatch: daemonWatchOf({ daemonSets, watch: first.watch }, nodes, memory),
     postponed: postponed.length > 0 ? postponed : undefined,
     needsSearch: isNarrower || changes.includes(true) || undefined,
   };
-  return { reports, daemons, toRemember };
+  return { reports: { ...reports, ...failedReports }, daemons: { ...daemons, sandboxes }, toRemember };
 }

@@ -5,7 +5,7 @@ import type { KubeReader } from '../../kubernetes/reader.js';
 import { deviceKindOf, isDraDriver, offers } from '../../model/devices.js';
 import type { ClusterMemory, DaemonWatch } from '../../model/memory.js';
 import { instanceTypeOf, type KubeNode } from '../../model/nodes.js';
-import { type DaemonSet, podNamespacesOf, SYSTEM_NAMESPACE } from '../../model/pods.js';
+import { type DaemonSet, isRunningCni, podNamespacesOf, SYSTEM_NAMESPACE } from '../../model/pods.js';
 import { attempt, type Reading } from '../../model/reading.js';
 import type { SearchCircumstances } from './find-autoscalers.js';
 
@@ -37,6 +37,9 @@ export async function readDaemonSets(kube: KubeReader, around: SearchCircumstanc
     isNarrower = !around.isSearch && read.confinedTo?.length !== asked?.length;
     return read.items;
   });
+  // A CNI that is gone from its place has been replaced by one elsewhere, more likely than not.
+  if (watch?.hasCni && daemonSets.ok && !isNarrower && !daemonSets.value.some(isRunningCni))
+    return readDaemonSets(kube, { ...around, memory: { ...around.memory, daemonWatch: undefined } });
   return { daemonSets, asked, watch, isNarrower };
 }
 
@@ -74,5 +77,5 @@ export function daemonWatchOf(
   ];
   const always = namespacesOf(isEssential, watch?.always ?? [SYSTEM_NAMESPACE]);
   const often = namespacesOf(({ role }) => role, watch?.often ?? []).filter((one) => !always.includes(one));
-  return { always, often };
+  return { always, often, ...(daemonSets.value.some(isRunningCni) && { hasCni: true }) };
 }
