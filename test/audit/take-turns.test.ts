@@ -125,6 +125,23 @@ it.each([
   expect(takeTurns({ often: ['a', 'b'], hourly: ['x', 'y'] }, waiting, requests)).toEqual({ chosen, postponed });
 });
 
+it.each([1, 2])('with %i turns a sweep, no read starves, although the hourly ones outlast their hour', (requests) => {
+  const [often, all] = [[...'abcde'], [...'nopqrstuvwxyz']];
+  const sweeps = [];
+  let waiting = [];
+  for (let sweep = 0; sweep < 200; sweep++) {
+    const hourly = all.filter((read) => sweep % 12 === 0 || waiting.includes(read));
+    const { chosen, postponed } = takeTurns({ often, hourly }, waiting, requests);
+    sweeps.push(chosen);
+    waiting = postponed;
+  }
+  const readIn = (start, length) => sweeps.slice(start, start + length).flat();
+  for (let start = 0; start < 100; start++) {
+    expect(readIn(start, 6)).toEqual(expect.arrayContaining(often));
+    expect(readIn(start, 6 * all.length)).toEqual(expect.arrayContaining(all));
+  }
+});
+
 describe('a cluster looks healthy', () => {
   const having = (type, status) => [{ conditions: [{ type, status }] }];
   const well = { pools: having('Ready', 'True'), nodeClasses: having('Ready', 'True'), claims: [] };
