@@ -7,11 +7,13 @@ import { maskRandomWords } from './random.js';
 import { untilStable } from './redact.js';
 import { MASK, maskShapes } from './shapes.js';
 
-/** What people say of a credential, beyond the words of programs' messages. */
+/** What people say of a credential. Any other word, however common, may be one. */
 const STATES = new Set(
   `
-  ask blocked compromise cycle dead due flaky gone leak lost okay outage overdue renew rollover rotate same soon
-  stolen stuck tbd today todo tomorrow tonight weak yesterday
+  already ask bad being blocked broken change compromise cycle dead delete deny disable down due empty expire expiry
+  fail flaky gone incorrect invalid leak locked lost managed mismatch missing need no okay outage overdue pending
+  refuse reject remove renew replace reset revoke rollover rotate same soon stale still stolen stored stuck sync tbd
+  today todo tomorrow tonight unavailable unchanged unknown update wait weak wrong yesterday
 `
     .trim()
     .split(/\s+/),
@@ -25,13 +27,16 @@ const NAME = anyOf([IDENTIFIERS, HOST_NAME, ROOTED_PATH, /\b\d{4}-\d\d-\d\d\b|\b
 
 const firstWordOf = (text: string) => (text.split(/\s/, 1)[0] ?? '').replace(/^["'`(]+|["'`),.;:!?]+$/g, '');
 
-function isKnown(word: string): boolean {
-  const stem = word.toLowerCase().replace(/(?:s|ed|ing|ion|al|n't)$/, '');
-  return (
-    /^[A-Z]?[a-z']+$|^[A-Z]+$/.test(word) &&
-    (isCommonWord(word) || STATES.has(stem) || STATES.has(`${stem}e`) || STATES.has(word.toLowerCase()))
-  );
+const isSpelledAsWord = (word: string) => /^[A-Z]?[a-z']+$|^[A-Z]+$/.test(word);
+
+/** A word that says what became of a credential, or one that only holds a sentence together. */
+function isState(word: string): boolean {
+  const stem = word.toLowerCase().replace(/(?:s|ed|ing|ion|al)$/, '');
+  const forms = [word.toLowerCase(), stem, `${stem}e`];
+  return isSpelledAsWord(word) && (GRAMMAR.test(word) || forms.some((form) => STATES.has(form)));
 }
+
+const isKnown = (word: string) => isState(word) || (isSpelledAsWord(word) && isCommonWord(word));
 
 const isReference = (word: string) => TICKET.test(word) || LINK.test(word) || word.replace(NAME, '') === '';
 
@@ -55,21 +60,21 @@ function isMadeOfWords(word: string): boolean {
 /** After "password", any word that says nothing of a password may be one. */
 function isRemark(text: string): boolean {
   const word = firstWordOf(text);
-  if (isReference(word)) return true;
-  return (
-    isKnown(word) &&
-    (GRAMMAR.test(text) || /^\S*(?:ed|ing|ion)\b|^\S+[,.;]?$/.test(text)) &&
-    !/^(?:admin|root|secret|password|test)$/i.test(text)
-  );
+  if (LINK.test(word) || word === MASK) return true;
+  return isState(word) && (GRAMMAR.test(text) || /^\S*(?:ed|ing|ion)\b|^\S+$/.test(text));
 }
 
 /** After "secret" or "token" there may also come the name of one, or of what serves it. */
 function isRemarkOrName(text: string): boolean {
   const word = firstWordOf(text);
-  if (isKnown(word) || isReference(word)) return true;
-  // One unknown word is a name only if the sentence goes on.
-  const goesOn = GRAMMAR.test(text) || /^\S+(?: \p{L}+){2}/u.test(text);
-  return isMadeOfWords(word) && (goesOn || /[-_./]|[^ -~]/.test(word));
+  if (isState(word) || isReference(word)) return true;
+  if (!isMadeOfWords(word) || /^\d{3}/.test(word)) return false;
+  // Such scripts have no spaces, so this may be a whole sentence.
+  if (/^\p{Lo}/u.test(word)) return true;
+  const atoms = word.split(/[-_./]/);
+  if (atoms.length > 1) return atoms.some(isCommonAtom);
+  // One word is a name only if the sentence goes on.
+  return GRAMMAR.test(text) || /^\S+(?: \p{L}+){2}/u.test(text) || (isKnown(word) && /^\S+ \S/.test(text));
 }
 
 const IS_PASSWORD = /pass(?:word|wd|phrase|code)?$|^pwd?$/i;
@@ -84,7 +89,8 @@ function maskAssignments(text: string): string {
     const before = text.slice(0, at);
     const rest = text.slice(at);
     const isStrict = IS_PASSWORD.test(name) || name.startsWith('-') || IS_VARIABLE.test(name);
-    const isAssigned = /=>?\s*\\?["']?$|["']\s*:\s*\\?["']?$/.test(before);
+    const isAssigned = /=>?\s*$|["']$|["']\s*:\s*$/.test(before);
+    if (name.startsWith('-') && !isAssigned && /^(?:flag|option|argument)s?$/.test(value)) continue;
     if (!isAssigned && (isStrict ? isRemark(rest) : isRemarkOrName(rest))) continue;
     masked += text.slice(done, at) + MASK;
     done = at + value.length;
@@ -93,10 +99,12 @@ function maskAssignments(text: string): string {
 }
 
 /** "Key" and "licence" have other meanings, so they count only beside a word that is said of a credential. */
+const REFUSED = /\b(?:invalid|bad|wrong|incorrect|expired|revoked|rejected) /;
+const AFTER_REFUSED = new RegExp(`${REFUSED.source}$`, 'i');
 const CREDENTIAL = anyOf([
   /pass(?:word|wd|phrase|code)|pwd?|token|secret|credentials?|creds/,
   /(?:api|access|secret|licen[cs]e|activation|auth)[ -]?(?:key|code)/,
-  /(?<=\b(?:invalid|bad|wrong|incorrect|expired|revoked|rejected) )(?:key|licen[cs]e)/,
+  new RegExp(`(?<=${REFUSED.source})(?:key|licen[cs]e)`),
   /(?<!KMS )(?:key|licen[cs]e)(?= \S+ (?:is |was |has )?(?:invalid|incorrect|rejected|refused|revoked|expired))/,
 ]);
 const JOINT = /(?: (?:for|of)(?: [\w-]+){1,3}(?= (?:is|was) ))?(?: (?:is|was|now|set|changed|reset|to))*:? /;
@@ -109,7 +117,12 @@ function maskToldValues(text: string): string {
   for (const { 0: lead, 1: name = '', 2: joint = '', 3: value = '', index } of text.matchAll(TOLD)) {
     const at = index + lead.length;
     const word = firstWordOf(value);
-    const isGiven = IS_PASSWORD.test(name) && /\w|:/.test(joint);
+    // As a program quotes what it refused.
+    const isEchoed =
+      !/^secret$/i.test(name) &&
+      AFTER_REFUSED.test(text.slice(0, index)) &&
+      (joint.includes(':') || /^["'`]/.test(value) || at + value.length === text.length);
+    const isGiven = isEchoed || (IS_PASSWORD.test(name) && /\w|:/.test(joint));
     const isHarmless = isReference(word) || (isGiven ? isKnown(word) : isMadeOfWords(word));
     if (isHarmless || at < done || value.includes(MASK) || !/[\p{L}\p{N}]/u.test(word)) continue;
     const start = at + value.indexOf(word);

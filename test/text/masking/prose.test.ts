@@ -50,6 +50,9 @@ secrets-store-csi: 3 pods pending
 Password: TBD
 the password is managed by Terraform
 wrong key in the taint
+password: not rotated yet
+invalid token: expired at noon
+token: node role lacks sts
 `;
 
 /** Each secret stands between « and ». */
@@ -64,6 +67,21 @@ the password is «swordfish»
 Password was changed to «Winter2026!» by ops
 password «hunter2» no longer works
 secret: «hunter2»
+password: «default»
+password: «running» for now
+password: «ABC-1234»
+DB_PASSWORD: «my.secret.io»
+password: «open sesame» is the new one
+helm --password «ABC-1234» failed
+token=«abc»
+token: «default»
+token: «dragon-fly» until Monday
+token: «пароль»
+secret: «123» was rotated
+secret: "«swordfish»" is wrong
+invalid token: «mothotterplum»
+invalid token: «mothotterplum» is refused
+fails with invalid token «mothotterplum»
 waiting for secret: «s3cr3t-Value9» is wrong
 secret: «purple-monkey-dishwasher-banjo»
 token: «swordfish»
