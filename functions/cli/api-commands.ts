@@ -112,7 +112,16 @@ function addRisks(program: Command): void {
 function addCoverage(program: Command): void {
   const coverage = withPlaceOptions(program.command('coverage'))
     .description('List what the deployment can read of each cluster, and how to fix each gap')
-    .option('--status <status>', 'full, aws-only, blind, stale or not-swept');
+    .addOption(
+      new Option('--status <status>', 'full includes partly-read').choices([
+        'full',
+        'partly-read',
+        'aws-only',
+        'blind',
+        'stale',
+        'not-swept',
+      ]),
+    );
   withListOptions(coverage)
     .addHelpText('after', examples('coverage', 'coverage --status aws-only --csv'))
     .action(async (options) => (await import('./api/coverage.js')).coverage(options));

@@ -47,11 +47,7 @@ export async function listCoverage(table: Table, query: CoverageQuery): Promise<
   const rows = scopeRows(table, { account: filters.account, position }, (record) =>
     coverageRowsOf(record, table.clock.now()),
   );
-  const isWanted = (row: CoverageRow) =>
-    (!filters.status || filters.status === row.status) &&
-    mayHold(row, filters) &&
-    // A blind scope's row has replaced those of its clusters. Any other row without a cluster has replaced none.
-    (!filters.cluster || row.cluster !== undefined || (row.lastStatus ?? row.status) === 'blind');
+  const isWanted = (row: CoverageRow) => (!filters.status || filters.status === row.status) && mayHold(row, filters);
   const keyOf = (row: CoverageRow) => `${row.account}/${row.region}/${row.cluster ?? ''}`;
   return pageOfSources([rows], { keyOf, isWanted }, { limit, position }, binding);
 }

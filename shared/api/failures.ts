@@ -49,8 +49,10 @@ function explain({ method, path }: Asked, status: number, isGateway: boolean): [
 export function failureOf(request: Asked, { status, body }: ApiResponse): Error {
   const { detail, message, Message } = parseJsonObject(body) ?? {};
   const failure = (text: string) => new CallError(API_CALL, KINDS_BY_STATUS[status] ?? 'error', text, String(status));
-  // An earlier API says this itself where no gateway is before it, as under `rollcall ui --sample`.
-  if (status === 404 && detail === 'There is no such route.') return failure(explain(request, status, true).join('. '));
+  // An earlier API answers for itself where no gateway is before it, as under `rollcall ui --sample`.
+  if (typeof detail === 'string' && (status === 405 || (status === 404 && detail === 'There is no such route.'))) {
+    return new CallError(API_CALL, 'error', explain(request, 404, true).join('. '), '404');
+  }
   // A problem document is from the API or from `rollcall ui`, and has the whole story.
   if (typeof detail === 'string' && detail.trim()) {
     const text = excerpt(detail, 600);

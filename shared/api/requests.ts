@@ -86,7 +86,7 @@ export const coverageQuerySchema = z.strictObject({
   status: z.enum(COVERAGE_STATES).optional(),
   account: accountIdSchema.optional(),
   region: regionSchema.optional(),
-  cluster: nameSchema.optional().describe('Also keeps the rows of blind accounts, which may hold it.'),
+  cluster: nameSchema.optional().describe('Also keeps the rows without a cluster, which may hold it.'),
   ...paging(MAX_ROWS_PER_PAGE, MAX_ROWS_PER_PAGE),
 });
 

@@ -27,7 +27,8 @@ it('stops calling anything covered once its sweep is overdue', async () => {
   expect(await rows({ status: 'stale' })).toEqual([]);
   await api.clock.sleep(1);
   expect(await rows()).toEqual(['private stale', 'shop stale', 'us-east-1 stale', 'us-west-2 not-swept']);
-  const { items } = await api.get('/coverage', { cluster: 'shop' });
+  expect(await rows({ cluster: 'shop' })).toEqual(['shop stale', 'us-east-1 stale', 'us-west-2 not-swept']);
+  const { items } = await api.get('/coverage', { cluster: 'shop', region: REGION });
   expect(items).toMatchObject([{ lastStatus: 'full', sweptAt: '2026-11-03T12:00:00Z' }]);
   expect((await api.get('/summary')).coverage).toMatchObject({ full: 0, stale: 3 });
 });
@@ -37,13 +38,13 @@ it('filters by account and region', async () => {
   expect(await rows({ account: '444455556666' })).toEqual([]);
 });
 
-it('keeps a blind account under the filters of the cluster and region that it may hold', async () => {
+it('keeps what was not read under the filters of the cluster and region that it may hold', async () => {
   const place = { account: '444455556666' };
   const blind = (region) => aCoverageRow({ ...place, region, cluster: undefined, status: 'blind' });
   await api.swept([blind(REGION), blind('all')], place);
-  expect(await rows({ cluster: 'shop' })).toEqual(['shop full', 'all blind', 'eu-west-1 blind']);
+  expect(await rows({ cluster: 'shop' })).toEqual(['shop full', 'us-west-2 not-swept', 'all blind', 'eu-west-1 blind']);
   expect(await rows({ cluster: 'shop', region: 'us-east-1' })).toEqual(['all blind']);
-  expect(await rows({ cluster: 'shop', account: ACCOUNT })).toEqual(['shop full']);
+  expect(await rows({ cluster: 'shop', account: ACCOUNT, region: REGION })).toEqual(['shop full']);
 });
 
 it('counts a cluster that was partly read as a gap, with its fix, and leaves its status', async () => {

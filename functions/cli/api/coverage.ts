@@ -1,5 +1,6 @@
 import { COVERAGE_STATES, type CoverageRow } from '../../../shared/api/answers.js';
 import { byLevel, levelOf, readCoverage } from '../../../shared/api/gaps.js';
+import { isPartlyRead } from '../../../shared/model/coverage.js';
 import { field, fixField, prose } from '../../../shared/terminal/text.js';
 import { groupBy } from '../../../shared/text/group-by.js';
 import { allPrintable } from '../../../shared/text/printable.js';
@@ -76,7 +77,10 @@ function printAdvice(rows: CoverageRow[]): void {
 export async function coverage(options: CoverageOptions): Promise<void> {
   const { status, account, clusterRegion: region, cluster } = options;
   const api = await connectApi(options);
-  const rows = await readCoverage(api, { status, account, region, cluster });
+  // The API calls such a row `full`.
+  const isPartly = status === 'partly-read';
+  const read = await readCoverage(api, { status: isPartly ? 'full' : status, account, region, cluster });
+  const rows = isPartly ? read.filter(isPartlyRead) : read;
   rows.sort((a, b) => COVERAGE_STATES.indexOf(a.status) - COVERAGE_STATES.indexOf(b.status) || byLevel(b, a));
   const isFiltered = status || account || region || cluster;
   const empty = isFiltered ? 'No coverage rows match.' : 'No cluster has been found, or nothing is audited yet.';

@@ -1,12 +1,14 @@
 import type { FindingDetail } from '../../../shared/api/answers.js';
 import type { ApiClient } from '../../../shared/api/client.js';
+import { readCoverage } from '../../../shared/api/gaps.js';
+import { lastSeenNotice } from '../../../shared/api/last-seen.js';
 import { caveatsOf, readSearch } from '../../../shared/api/search/read-search.js';
 import { InputError } from '../../../shared/model/errors.js';
 import { RESOLUTION_TEXTS } from '../../../shared/model/finding.js';
 import { isInstanceId } from '../../../shared/model/finding-names.js';
 import { renderFinding } from '../../../shared/terminal/finding.js';
 import { findingMarkdown } from '../../../shared/terminal/finding-markdown.js';
-import { field, hanging, prose, type Style } from '../../../shared/terminal/text.js';
+import { field, hanging, prose, type Style, wrap } from '../../../shared/terminal/text.js';
 import { markdownBlocks, markdownList, markdownSection } from '../../../shared/text/markdown.js';
 import { allPrintable, printable, printableJson } from '../../../shared/text/printable.js';
 import { listOf } from '../../../shared/text/words.js';
@@ -25,12 +27,13 @@ const silenceText = ({ silencedBy: silence }: FindingDetail) =>
 const episodeText = ({ episode, rule = 'cause unknown', resolution }: FindingDetail['episodes'][number]) =>
   `${rule}${resolution ? `; ${RESOLUTION_TEXTS[resolution]}` : ''} (--episode ${episode})`;
 
-function markdownOf(finding: FindingDetail): string {
+function markdownOf(finding: FindingDetail, notice?: string): string {
   const { episode, latestEpisode, episodes } = finding;
   return markdownBlocks(
     findingMarkdown(finding, [
       ['Episode', latestEpisode > 1 && `${episode} of ${latestEpisode}`],
       ['Silenced', silenceText(finding)],
+      ['Note', notice],
     ]),
     markdownSection('Earlier episodes', markdownList(episodes.map((one) => `${one.openedAt} ${episodeText(one)}`))),
   );
@@ -68,18 +71,26 @@ async function readFinding(api: ApiClient, id: string, episode?: number) {
   return readMatchedEpisode(api, { ...result, episode: episode ?? result.episode }, id);
 }
 
+async function readNotice(api: ApiClient, finding: FindingDetail): Promise<string | undefined> {
+  const { status, account, region, cluster } = finding;
+  if (status !== 'open') return undefined;
+  return lastSeenNotice(finding, await readCoverage(api, { account, region, cluster }).catch(() => undefined));
+}
+
 export async function show(id: string, options: ShowOptions): Promise<void> {
   const api = await connectApi(options);
   const read: { finding: FindingDetail; instance?: string } = await readFinding(api, id, options.episode);
   const { finding: answer, instance } = read;
   if (options.format === 'json') return console.log(printableJson(answer));
-  if (options.format === 'markdown') return console.log(markdownOf(answer));
+  const notice = await readNotice(api, answer);
+  if (options.format === 'markdown') return console.log(markdownOf(answer, notice));
 
   const finding = allPrintable(answer);
   const { episode, latestEpisode } = finding;
   const style = terminalStyle();
   const sections = [
     episode < latestEpisode ? `This is episode ${episode} of ${latestEpisode}.` : '',
+    notice && style.colors.yellow(wrap(notice, style.width).join('\n')),
     renderFinding(finding, { ...style, now: Date.now(), instance }),
     ...recordLines(finding, style).map((lines) => lines.join('\n')),
   ];

@@ -106,6 +106,33 @@ it('shows a finding with its fix, history and episodes', async () => {
   expect((await rollcall('show f-300 --episode 1')).out).toMatch(/episode 1 of 2.*create-access-entry/s);
 });
 
+it('says of an open finding that it may be out of date, while its cluster is not seen', async () => {
+  const notice = /may have changed or ended\s+since:\s+its\s+cluster\s+cannot\s+be\s+audited/;
+  expect((await rollcall('show f-10')).out).not.toContain('last seen');
+  await api.clock.sleep(1000);
+  await api.swept([aCoverageRow({ cluster: undefined, status: 'blind' })]);
+  expect((await rollcall('show f-10')).out).toMatch(notice);
+  expect((await rollcall('show f-10 --format markdown')).out).toMatch(notice);
+  expect((await rollcall('show f-300')).out).not.toContain('last seen');
+});
+
+it('lists the clusters that were partly read, alone and among those that are full', async () => {
+  await api.swept([aCoverageRow({ region: 'us-east-1', undetectable: 'Groups.' })], { region: 'us-east-1' });
+  const regions = async (status) =>
+    JSON.parse((await rollcall(`coverage --status ${status} --json`)).out).map(({ region }) => region);
+  expect(await regions('partly-read')).toEqual(['us-east-1']);
+  expect(await regions('full')).toEqual(['eu-west-1', 'us-east-1']);
+});
+
+it('says to deploy again where an earlier API takes the path for that of another route', async () => {
+  const old = await startGateway((request) =>
+    request.path === '/silences/preview' ? api.gateway({ ...request, path: '/silences/s-1' }) : api.send(request),
+  );
+  onTestFinished(async () => void (await old.stop()));
+  const { err } = await rollcall(`silence f-10 --dry-run --api-url ${old.url}`);
+  expect(err).toMatch(/deploy.*Nothing was saved/i);
+});
+
 it('makes, shows, lists and ends a silence', async () => {
   const { out } = await rollcall('silence f-10 --for 4h --reason', 'Mapping the role');
   expect(out).toContain('Silenced finding=f-10 until 2026-11-03T16:00:00Z');
