@@ -10,7 +10,7 @@ import type {
   SuppressedFinding,
 } from '../model/incident.js';
 import { FORMAT_OF, type Key } from './layout.js';
-import { type Item, queryPartition, type Table } from './table.js';
+import { getItem, type Item, queryPartition, type Table } from './table.js';
 import { updateItem } from './update.js';
 
 const PARTITION = 'alerts';
@@ -82,6 +82,14 @@ function isSame(a: unknown, b: unknown): boolean {
   return true;
 }
 
+const keyOf = (type: string, id: string) => ({ pk: PARTITION, sk: `${type}#${id}` });
+
+/** One that has closed is not kept. */
+export async function getIncident(table: Table, id: string): Promise<Incident | undefined> {
+  const item = await getItem<AlertItem>(table, keyOf('incident', id));
+  return item && unpacked(item).incident;
+}
+
 export async function openAlertStore(table: Table): Promise<AlertStore> {
   const readAt = table.clock.now();
   const items = (await queryPartition<AlertItem>(table, PARTITION, { ConsistentRead: true })).map(unpacked);
@@ -105,7 +113,6 @@ export async function openAlertStore(table: Table): Promise<AlertStore> {
   let bursts = items.find((item) => item.bursts)?.bursts ?? {};
   let isInDoubt = false;
 
-  const keyOf = (type: string, id: string) => ({ pk: PARTITION, sk: `${type}#${id}` });
   /** A write that fails may still have been made. */
   const doubting = (error: unknown): never => {
     isInDoubt = true;

@@ -78,6 +78,24 @@ export async function readRisksFrom(table: Table, prefix: string, from: string, 
   return { clusters: (Items as RisksItem[]).map(checkFormat).map(storedOf), isLast: !LastEvaluatedKey };
 }
 
+/** The first `max` clusters, of one account or of all. `isCut`: there may be more. */
+export async function readRisksUpTo(table: Table, max: number, account?: string) {
+  const clusters: StoredRisks[] = [];
+  for (let isLast = false; !isLast; ) {
+    if (clusters.length >= max) return { clusters, isCut: true };
+    const read = await readRisksFrom(
+      table,
+      account ? `${account}/` : '',
+      '',
+      max - clusters.length,
+      clusters.at(-1)?.sk,
+    );
+    clusters.push(...read.clusters);
+    isLast = read.isLast;
+  }
+  return { clusters, isCut: false };
+}
+
 export async function findRisk(table: Table, id: string): Promise<Risk | undefined> {
   for (const item of await queryPartition<RisksItem>(table, PARTITION)) {
     const risk = storedOf(item).value?.risks.find((each) => each.id === id);

@@ -42,6 +42,18 @@ export async function readScopesFrom(
   return { records: (Items as (Item & ScopeRecord)[]).map(checkFormat), stoppedAt: LastEvaluatedKey?.sk };
 }
 
+/** The first `max` scopes, of one account or of all. `isCut`: there may be more. */
+export async function readScopesUpTo(table: Table, max: number, account?: string) {
+  const records: ScopeRecord[] = [];
+  let after: string | undefined;
+  do {
+    const read = await readScopesFrom(table, { account, from: '', after }, max - records.length);
+    records.push(...read.records);
+    after = read.stoppedAt;
+  } while (after && records.length < max);
+  return { records, isCut: after !== undefined };
+}
+
 export const getScope = (table: Table, scope: ScopeId): Promise<ScopeRecord | undefined> =>
   getItem<Item & ScopeRecord>(table, keyOf(scope));
 

@@ -5,10 +5,14 @@ import { MAX_HISTORIES_READ } from '../../shared/api/limits.js';
 import { caveatsOf, headlineOf, readSearch } from '../../shared/api/search/read-search.js';
 import { listedOf } from '../../shared/model/listed-finding.js';
 import { DAY_MS } from '../../shared/model/time.js';
+import { openAlertStore } from '../../shared/store/alerts.js';
 import { findingKey, saveGap } from '../../shared/store/findings.js';
+import { savePastEvent } from '../../shared/store/past-events.js';
+import { risksKey } from '../../shared/store/risks.js';
+import { updateItem } from '../../shared/store/update.js';
 import { aGap } from '../support/alerts.js';
 import { aFindingFrom, reopened, resolved, startApi, type TestApi } from '../support/api.js';
-import { aCause, aCoverageRow, NOW } from '../support/builders.js';
+import { ACCOUNT, aCause, aCoverageRow, NOW, REGION } from '../support/builders.js';
 import { aRisk, storeRisks } from '../support/risks.js';
 
 const id = (n) => `i-${String(n).padStart(17, '0')}`;
@@ -84,6 +88,21 @@ describe('a search', () => {
     expect(await api.call(`GET /search${query}`)).toMatchObject({ status: 400, body: { detail } });
   });
 
+  it("finds an incident's findings by its pager's key, also once it has closed", async () => {
+    const incident = 'inc-0123456789abcdef';
+    const found = async (text) => (await readSearch(api, text)).items.map(nameOf);
+    const store = await openAlertStore(api.table);
+    await store.putIncident({ id: incident, members: [FINDING, GAP].map((id) => ({ subject: { id } })) });
+    expect(await found(`rollcall-${incident}`)).toEqual([GAP, FINDING]);
+
+    await store.removeIncident(incident);
+    expect(caveatsOf(await readSearch(api, incident))).toContainEqual(expect.stringContaining('only if it paged'));
+    const page = { id: `${incident}-2`, at: NOW, finding: FINDING };
+    await savePastEvent(api.table, 'pages', { ...page, retentionDays: 90 }, page);
+    expect(await found(`rollcall-${page.id}`)).toEqual([FINDING]);
+    expect(await found('inc-0123456789abcde0')).toEqual([]);
+  });
+
   it('forgets a name with its episode', async () => {
     await api.clock.sleep(91 * DAY_MS);
     expect(headlineOf(await readSearch(api, 'ip-10-0-0-1'))).toBe('Nothing found for ip-10-0-0-1');
@@ -108,6 +127,20 @@ it('reads whole the findings whose rows an earlier version wrote, a bounded numb
   expect(await api.get('/search', { q })).toMatchObject({ items: [], cursor: expect.any(String) });
   expect((await readSearch(api, q)).items.map(nameOf)).toEqual([`f-${old.length}`]);
   expect((await api.get('/findings', { instance: id(0) })).items).toMatchObject([{ id: 'f-1' }]);
+});
+
+it('does not say that nothing was found where risks are damaged', async () => {
+  const api = await startApi();
+  await updateItem(api.table, risksKey({ account: ACCOUNT, region: REGION, cluster: 'shop' }), { risks: 'damaged' });
+  expect((await readSearch(api, 'r-00000000000a')).notRead).toEqual(['The risks of shop could not be read.']);
+});
+
+it('stops with a cursor where findings are so large that each query gives few', async () => {
+  const api = await startApi();
+  await api.saveNew(Array.from({ length: 12 }, (_, i) => aFindingFrom(i + 1)));
+  api.watch.before = async (_, input) => void (input.IndexName && Object.assign(input, { Limit: 1 }));
+  expect(await api.get('/search', { q: 'workers' })).toMatchObject({ cursor: expect.any(String) });
+  expect((await readSearch(api, 'workers')).items).toHaveLength(12);
 });
 
 it('does not say that nothing was found when it gave up reading', async () => {

@@ -7,14 +7,16 @@ import type { RiskRow } from '../../model/risk-row.js';
 import type { FormerName } from '../../store/former-names.js';
 import { amiLabel } from '../../text/ami.js';
 import { nameInPaste } from '../../text/pasted.js';
-import { fitsWildcard } from '../../text/wildcard.js';
+import { fitsWildcard, isPattern } from '../../text/wildcard.js';
 import type { SearchMatch } from './answers.js';
 
 export const isHostName = (text: string): boolean => /^ip(-\d{1,3}){4}(\.|$)/.test(text);
 export const isRecordId = (text: string): boolean => /^[fgr]-[0-9a-f]{12}$/.test(text);
 
-const hasPart = (text: string, name?: string) =>
-  name !== undefined && fitsWildcard(`*${text}*`, name.toLowerCase(), '?');
+function hasPart(text: string, name?: string): boolean {
+  if (name === undefined) return false;
+  return isPattern(text) ? fitsWildcard(`*${text}*`, name.toLowerCase(), '?') : name.toLowerCase().includes(text);
+}
 
 /** What a mention of it reads: a host's name is noted without its domain. */
 const asMention = (text: string) => (isHostName(text) ? shortNodeName(text) : text);

@@ -1,10 +1,10 @@
 import { mentionsIn } from '../../model/finding-names.js';
 import { getGapItem } from '../../store/findings.js';
-import { readRisksFrom } from '../../store/risks.js';
-import { readScopesFrom } from '../../store/scopes.js';
+import { readRisksUpTo } from '../../store/risks.js';
+import { readScopesUpTo } from '../../store/scopes.js';
 import { isExpired, type Table } from '../../store/table.js';
 import { groupBy } from '../../text/group-by.js';
-import { count } from '../../text/words.js';
+import { count, listOf } from '../../text/words.js';
 import type { CoverageRow } from '../answers.js';
 import { coverageRowsOf } from '../coverage.js';
 import { gapsOf } from '../gaps.js';
@@ -17,14 +17,7 @@ export type SearchPart = { items: SearchResult[] } & Partial<Pick<SearchPage, 'n
 
 /** Accounts and clusters, healthy or not. */
 export async function searchScopes(table: Table, text: string): Promise<SearchPart & { rows: CoverageRow[] }> {
-  const records = [];
-  let after: string | undefined;
-  do {
-    const read = await readScopesFrom(table, { from: '', after }, MAX_SCOPES_READ - records.length);
-    records.push(...read.records);
-    after = read.stoppedAt;
-  } while (after && records.length < MAX_SCOPES_READ);
-
+  const { records, isCut } = await readScopesUpTo(table, MAX_SCOPES_READ);
   const rows = records.flatMap((record) => coverageRowsOf(record, table.clock.now()));
   const clusters = rows.flatMap(({ cluster, ...row }): SearchResult[] => {
     if (cluster === undefined) return [];
@@ -47,36 +40,42 @@ export async function searchScopes(table: Table, text: string): Promise<SearchPa
   return {
     rows,
     items: [...accounts, ...clusters],
-    notRead: after ? [`Only the first ${MAX_SCOPES_READ} accounts and regions were read.`] : [],
+    notRead: isCut ? [`Only the first ${MAX_SCOPES_READ} accounts and regions were read.`] : [],
     blindSpots: unseen > 0 ? [`Rollcall lacks full coverage of ${places}, so it may not know of it.`] : [],
   };
 }
 
 export async function searchRisks(table: Table, text: string): Promise<SearchPart> {
-  const items: SearchResult[] = [];
-  let after: string | undefined;
-  for (let left = MAX_CLUSTERS_SEARCHED; left > 0; ) {
-    const { clusters, isLast } = await readRisksFrom(table, '', '', left, after);
-    for (const risk of clusters.flatMap((stored) => riskRowsOf(stored, table.clock.now()))) {
+  const { clusters, isCut } = await readRisksUpTo(table, MAX_CLUSTERS_SEARCHED);
+  const items = clusters
+    .flatMap((stored) => riskRowsOf(stored, table.clock.now()))
+    .flatMap((risk): SearchResult[] => {
       const match = riskMatch(text, risk);
-      if (match) items.push({ type: 'risk', ...match, risk });
-    }
-    if (isLast) return { items };
-    after = clusters.at(-1)?.sk;
-    left -= clusters.length;
-  }
-  return { items, notRead: [`Only the risks of the first ${MAX_CLUSTERS_SEARCHED} clusters were read.`] };
+      return match ? [{ type: 'risk', ...match, risk }] : [];
+    });
+  const damaged = clusters.flatMap(({ cluster, value }) => (value ? [] : cluster));
+  return {
+    items,
+    notRead: [
+      ...(isCut ? [`Only the risks of the first ${MAX_CLUSTERS_SEARCHED} clusters were read.`] : []),
+      ...(damaged.length > 0 ? [`The risks of ${listOf(damaged)} could not be read.`] : []),
+    ],
+  };
 }
 
-/** The gap that has this id, or the gaps that named it. */
-export async function searchGaps(table: Table, text: string, ids: readonly string[]): Promise<SearchPart> {
+/** The gap that has this id, or the others among `ids`, which led to it as `why` says. */
+export async function searchGaps(
+  table: Table,
+  text: string,
+  ids: readonly string[],
+  why = `It named ${text}.`,
+): Promise<SearchPart> {
   const stored = await Promise.all(ids.filter((id) => id.startsWith('g-')).map((id) => getGapItem(table, id)));
   const items = stored.flatMap((item): SearchResult[] => {
     if (!item || isExpired(item, table.clock.now())) return [];
     const { id, status, coverage } = item.gap;
     const { account, accountName, region, cluster } = coverage;
-    const match: SearchMatch =
-      id === text ? { matched: 'id', why: `Its id is ${id}.` } : { matched: 'mention', why: `It named ${text}.` };
+    const match: SearchMatch = id === text ? { matched: 'id', why: `Its id is ${id}.` } : { matched: 'mention', why };
     return [{ type: 'gap', ...match, gap: { id, status, account, accountName, region, cluster } }];
   });
   return { items };

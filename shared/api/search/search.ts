@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { isInstanceId, rowNamesOf, shortNodeName } from '../../model/finding-names.js';
 import type { ListedFinding } from '../../model/listed-finding.js';
 import { getFinding, readStretch } from '../../store/finding-queries.js';
@@ -11,12 +12,16 @@ import { cursorAt, pageFiller, positionOf } from '../paging.js';
 import type { SearchQuery } from '../requests.js';
 import { readSilencer } from '../silences.js';
 import type { ResultOf, SearchMatch, SearchPage } from './answers.js';
+import { incidentIdIn, readIncidentMembers } from './incidents.js';
 import { searchLaunches } from './launches.js';
 import { findingMatch, isFormerlyNamed, isHostName, isRecordId, mayHideName } from './matches.js';
 import { bestResultFirst } from './order.js';
 import { type SearchPart, searchGaps, searchRisks, searchScopes } from './places.js';
 
 const STRETCH_SIZE = 1000;
+/** A query reads at most 1 MB, so findings with long lists of instances come few at a time. */
+const MAX_STRETCHES = 8;
+const READS_AT_ONCE = 16;
 
 async function formerNamesOf(table: Table, text: string) {
   const keys = [...new Set([text, shortNodeName(text)])];
@@ -29,7 +34,7 @@ async function formerNamesOf(table: Table, text: string) {
 
 /** The findings with these ids, by consistent reads, so that one is found as soon as its alert is sent. */
 async function findingsById(table: Table, ids: readonly string[], match: SearchMatch): Promise<ResultOf<'finding'>[]> {
-  const items = await Promise.all(ids.map((id) => getFindingItem(table, id)));
+  const items = await pLimit(READS_AT_ONCE).map(ids, (id) => getFindingItem(table, id));
   return items.flatMap((item) =>
     item && !isExpired(item, table.clock.now()) ? { type: 'finding' as const, ...match, finding: item.listed } : [],
   );
@@ -53,7 +58,7 @@ interface Sought {
 /** Newest first from a position, until enough has been read. `next` is absent at the end. */
 async function searchFindings(table: Table, { text, former, isPlace }: Sought, from?: string) {
   const items: ResultOf<'finding'>[] = [];
-  let [position, itemsRead, wholesRead, hasUnlisted] = [from, 0, 0, false];
+  let [position, itemsRead, stretches, wholesRead, hasUnlisted] = [from, 0, 0, 0, false];
   const matchOf = (row: ListedFinding) =>
     findingMatch(
       text,
@@ -75,8 +80,18 @@ async function searchFindings(table: Table, { text, former, isPlace }: Sought, f
     }
     itemsRead += stretch.itemsRead;
     position = stretch.next;
-  } while (position && itemsRead < MAX_FINDINGS_SEARCHED);
+  } while (position && itemsRead < MAX_FINDINGS_SEARCHED && ++stretches < MAX_STRETCHES);
   return { items, hasUnlisted, next: position };
+}
+
+async function searchIncident(table: Table, id: string): Promise<SearchPart[]> {
+  const { ids, notRead } = await readIncidentMembers(table, id);
+  const why = `It was alerted in incident ${id}.`;
+  const findingIds = ids.filter((one) => one.startsWith('f-'));
+  return [
+    { items: await findingsById(table, findingIds, { matched: 'mention', why }), notRead },
+    await searchGaps(table, id, ids, why),
+  ];
 }
 
 /** All that one page can read whole. */
@@ -85,6 +100,8 @@ async function searchOnce(
   { text, former, isPlace }: Sought,
   rows: readonly CoverageRow[],
 ): Promise<SearchPart[]> {
+  const incident = incidentIdIn(text);
+  if (incident) return searchIncident(table, incident);
   const none: SearchPart = { items: [] };
   const [byId, gaps, risks, launches] = await Promise.all([
     findingsById(table, text.startsWith('f-') ? [text] : [], { matched: 'id', why: `Its id is ${text}.` }),
@@ -99,6 +116,8 @@ async function searchOnce(
 
 function blindSpotsOf(text: string, hasUnlisted: boolean): string[] {
   const isInstance = isInstanceId(text);
+  if (incidentIdIn(text))
+    return ['An incident that has closed is known only if it paged. Search for an id in its alert.'];
   if (isRecordId(text)) return ['A resolved finding or gap expires after a time, and a risk goes with its group.'];
   if (!isInstance && !isHostName(text)) return ['A Node is known by name only if it was in a finding.'];
   return [
@@ -121,7 +140,7 @@ export async function search(table: Table, { q: text, cursor }: SearchQuery): Pr
   const isPlace = scopes.items.some(({ matched }) => matched !== 'mention');
   const sought = { text, former: former.names, isPlace };
   const [findings, others] = await Promise.all([
-    isRecordId(text) ? undefined : searchFindings(table, sought, position),
+    isRecordId(text) || incidentIdIn(text) ? undefined : searchFindings(table, sought, position),
     position === undefined ? searchOnce(table, sought, scopes.rows).then((found) => [...found, scopes]) : [],
   ]);
 
