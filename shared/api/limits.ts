@@ -40,6 +40,8 @@ export const MAX_ACTIVE_SILENCES = 500;
 /** What is read at most to say what silences cover: the risks of so many clusters, and so many gaps. */
 export const MAX_COVER_CLUSTERS_READ = 2000;
 export const MAX_COVER_GAPS_READ = 500;
+/** Each silence is compared with every open finding, which for 500 and 5,000 would take seconds. */
+export const MAX_COVERS_PER_PAGE = 100;
 /** How many of each sort are named, for one silence and for each of a list. The rest are counted. */
 export const MAX_LISTED_IN_PREVIEW = 200;
 export const MAX_LISTED_IN_COVER = 10;

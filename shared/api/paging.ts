@@ -44,18 +44,21 @@ export function pageFiller<T>(limit: number) {
   };
 }
 
-/** One page of a list that is all in memory, in the order of a key that is unique and never changes. */
-export function pageOf<T>(
+/**
+ * One page of a list that is all in memory, in the order of a key that is unique and never changes. Only this page's
+ * rows are made.
+ */
+export function pageOf<T, Row>(
   all: readonly T[],
-  keyOf: (item: T) => string,
+  { keyOf, rowOf }: { keyOf(item: T): string; rowOf(item: T): Row },
   { limit, cursor }: { limit: number; cursor?: string },
   binding: Binding,
-): ListPage<T> {
+): ListPage<Row> {
   let position = positionOf(cursor, binding) ?? '';
   const rest = all.filter((item) => keyOf(item) > position).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
-  const page = pageFiller<T>(limit);
+  const page = pageFiller<Row>(limit);
   for (const item of rest) {
-    if (!page.add(item)) return { items: page.items, cursor: cursorAt(position, binding) };
+    if (!page.add(rowOf(item))) return { items: page.items, cursor: cursorAt(position, binding) };
     position = keyOf(item);
   }
   return { items: page.items, cursor: null };

@@ -8,13 +8,13 @@ import { worstFirst } from '../model/finding-order.js';
 import { scopeKey } from '../model/fleet.js';
 import { listedOf } from '../model/listed-finding.js';
 import { type Risk, willFail } from '../model/risk.js';
-import { GAP_KIND, type Matchers, RISK_KIND } from '../model/silence.js';
+import { GAP_KIND, type Matchers, RISK_KIND, type Silence } from '../model/silence.js';
 import { type CoveredAlert, type CoveredPlace, onlyIdOf, type SilenceCover } from '../model/silence-cover.js';
 import { gapId } from '../roll-call/ids.js';
 import { getFinding } from '../store/finding-queries.js';
 import { getGapItem } from '../store/findings.js';
-import { readRisksFrom } from '../store/risks.js';
-import { readScopesFrom } from '../store/scopes.js';
+import { readRisksUpTo } from '../store/risks.js';
+import { readScopesUpTo } from '../store/scopes.js';
 import { listSilences } from '../store/silences.js';
 import type { Table } from '../store/table.js';
 import { count, listOf } from '../text/words.js';
@@ -22,6 +22,7 @@ import type { CoverRow } from './answers.js';
 import {
   MAX_COVER_CLUSTERS_READ,
   MAX_COVER_GAPS_READ,
+  MAX_COVERS_PER_PAGE,
   MAX_LISTED_IN_COVER,
   MAX_LISTED_IN_PREVIEW,
   MAX_SCOPES_READ,
@@ -65,16 +66,11 @@ async function readFindings(table: Table, id?: string): Promise<PartRead<AlertSu
 
 /** The coverage rows, with one that has no cluster for a scope that has not been swept. */
 async function readPlaces(table: Table, account?: string): Promise<PartRead<PlaceRow>> {
-  const items: PlaceRow[] = [];
-  let left = MAX_SCOPES_READ;
-  let after: string | undefined;
-  do {
-    const { records, stoppedAt } = await readScopesFrom(table, { account, from: '', after }, left);
-    items.push(...records.flatMap<PlaceRow>(({ scope, coverage }) => coverage ?? [placeOf(scope)]));
-    left -= records.length;
-    after = stoppedAt;
-  } while (after && left > 0);
-  return { items, notRead: after && `Accounts and regions beyond the first ${MAX_SCOPES_READ}.` };
+  const { records, isCut } = await readScopesUpTo(table, MAX_SCOPES_READ, account);
+  return {
+    items: records.flatMap<PlaceRow>(({ scope, coverage }) => coverage ?? [placeOf(scope)]),
+    notRead: isCut ? `Accounts and regions beyond the first ${MAX_SCOPES_READ}.` : undefined,
+  };
 }
 
 async function readGaps(table: Table, ids: readonly string[]): Promise<PartRead<AlertSubject>> {
@@ -87,20 +83,11 @@ async function readGaps(table: Table, ids: readonly string[]): Promise<PartRead<
 
 /** Every group that preflight has judged, whatever its verdict. */
 async function readGroups(table: Table, account?: string): Promise<PartRead<Risk>> {
-  const items: Risk[] = [];
-  const damaged: string[] = [];
-  let after: string | undefined;
-  for (let left = MAX_COVER_CLUSTERS_READ; left > 0; ) {
-    const { clusters, isLast } = await readRisksFrom(table, account ? `${account}/` : '', '', left, after);
-    for (const { cluster, value } of clusters) {
-      if (value) items.push(...value.risks);
-      else damaged.push(cluster);
-    }
-    if (isLast) return { items, notRead: damaged.length > 0 ? `The risks of ${listOf(damaged)}.` : undefined };
-    left -= clusters.length;
-    after = clusters.at(-1)?.sk;
-  }
-  return { items, notRead: `The risks of clusters beyond the first ${MAX_COVER_CLUSTERS_READ}.` };
+  const { clusters, isCut } = await readRisksUpTo(table, MAX_COVER_CLUSTERS_READ, account);
+  const items = clusters.flatMap(({ value }) => value?.risks ?? []);
+  if (isCut) return { items, notRead: `The risks of clusters beyond the first ${MAX_COVER_CLUSTERS_READ}.` };
+  const damaged = clusters.flatMap(({ cluster, value }) => (value ? [] : cluster));
+  return { items, notRead: damaged.length > 0 ? `The risks of ${listOf(damaged)}.` : undefined };
 }
 
 const placeOf = ({ account, accountName, region, cluster }: CoveredPlace) => ({
@@ -146,15 +133,16 @@ async function readCoverFinder(table: Table, all: readonly Matchers[], listed: n
       count: items.length,
       items: items.slice(0, listed).map(shown),
     });
+    const named = onlyIdOf(matchers);
     const covered = (subjects: readonly Subject[]) =>
       first(
-        subjects.filter((subject) => matches(matchers, subject)),
+        subjects.filter((subject) => (!named || subject.id === named) && matches(matchers, subject)),
         alertOf,
       );
-    const reached = (some: Place[]) => (onlyIdOf(matchers) ? [] : some.filter((place) => mayMatch(matchers, place)));
+    const reached = (some: Place[]) => (named ? [] : some.filter((place) => mayMatch(matchers, place)));
     const { account, region } = matchers;
     // A row for all of an account's regions may hide any one of them.
-    const hidden = onlyIdOf(matchers)
+    const hidden = named
       ? []
       : unlisted.filter((row) => mayMatch({ account, region: row.region === ALL_REGIONS ? undefined : region }, row));
     const byCluster = new Map(reached(clusters).map((place) => [`${scopeKey(place)}/${place.cluster}`, place]));
@@ -168,7 +156,7 @@ async function readCoverFinder(table: Table, all: readonly Matchers[], listed: n
         allows(matchers, 'f') && findings.notRead,
         allows(matchers, 'g') && gaps.notRead,
         allows(matchers, 'r') && groups.notRead,
-        !onlyIdOf(matchers) && places.notRead,
+        !named && places.notRead,
         hidden.length > 0 && `The clusters in ${count(hidden.length, 'region')} of ${listOf(accounts)}.`,
       ].filter((text) => typeof text === 'string'),
     };
@@ -183,11 +171,16 @@ export async function previewSilence(table: Table, matchers: Matchers): Promise<
 }
 
 /** What each active silence covers. */
-export async function pageCovers(table: Table, paging: CoversQuery): Promise<ListPage<CoverRow>> {
+export async function pageCovers(table: Table, { limit, cursor }: CoversQuery): Promise<ListPage<CoverRow>> {
   const silences = await listSilences(table);
   if (silences.length === 0) return { items: [], cursor: null };
   const all = silences.map(({ matchers }) => matchers);
   const coverOf = await readCoverFinder(table, all, MAX_LISTED_IN_COVER);
-  const rows = silences.map(({ id, matchers }) => ({ id, covers: coverOf(matchers) }));
-  return pageOf(rows, ({ id }) => id, paging, { list: 'covers' });
+  const rowOf = ({ id, matchers }: Silence) => ({ id, covers: coverOf(matchers) });
+  return pageOf(
+    silences,
+    { keyOf: ({ id }) => id, rowOf },
+    { cursor, limit: Math.min(limit, MAX_COVERS_PER_PAGE) },
+    { list: 'covers' },
+  );
 }

@@ -44,7 +44,8 @@ export async function readSilencer(table: Table) {
 
 export async function pageSilences(table: Table, { status, ...paging }: SilencesQuery): Promise<ListPage<Silence>> {
   const silences = await listSilences(table, { includeEnded: status === 'all' });
-  return pageOf(silences, ({ createdAt, id }) => `${createdAt}#${id}`, paging, { list: 'silences', status });
+  const keyOf = ({ createdAt, id }: Silence) => `${createdAt}#${id}`;
+  return pageOf(silences, { keyOf, rowOf: (silence) => silence }, paging, { list: 'silences', status });
 }
 
 /** `createdAt` is given for an extension: the limit runs from then, however often the silence is extended. */

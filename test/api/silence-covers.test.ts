@@ -1,7 +1,10 @@
 import { beforeAll, expect, it } from 'vitest';
+import { MAX_COVERS_PER_PAGE } from '../../shared/api/limits.js';
+import { readCovers } from '../../shared/api/read-covers.js';
 import { gapId } from '../../shared/roll-call/ids.js';
 import { saveGap } from '../../shared/store/findings.js';
 import { risksKey } from '../../shared/store/risks.js';
+import { putSilence } from '../../shared/store/silences.js';
 import { updateItem } from '../../shared/store/update.js';
 import { aGap } from '../support/alerts.js';
 import { aFindingFrom, resolved, startApi, type TestApi } from '../support/api.js';
@@ -54,6 +57,14 @@ it.each([
   const silenced = (await api.get('/findings')).items.filter(({ silencedBy }) => silencedBy);
   expect(silenced).toHaveLength(preview.findings.count);
   for (const { id } of made) await api.delete(`/silences/${id}`);
+});
+
+it('judges a bounded number of silences in one request', async () => {
+  const many = await startApi();
+  const made = await many.post('/silences', { matchers: { cluster: 'shop' }, reason: 'Upgrade', durationMinutes: 60 });
+  for (let i = 0; i < MAX_COVERS_PER_PAGE; i++) await putSilence(many.table, { ...made, id: `s-${i}` });
+  expect((await many.get('/silences/covers')).items).toHaveLength(MAX_COVERS_PER_PAGE);
+  expect((await readCovers(many)).size).toBe(MAX_COVERS_PER_PAGE + 1);
 });
 
 it('says what it could not read, where that could be covered', async () => {
