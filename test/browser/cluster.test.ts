@@ -3,14 +3,14 @@ import { collect } from '../../shared/api/client.js';
 import { saveGap } from '../../shared/store/findings.js';
 import { aGap } from '../support/alerts.js';
 import { NOW } from '../support/builders.js';
-import { eventually, useDashboard } from './dashboard.js';
+import { eventually, noRoute, reply, useDashboard } from './dashboard.js';
 import { IN_BLIND_ACCOUNT, NEW_AMI, ODD, OTHER_SHOP, SHOP, STALE, storeLaunchingFleet } from './launching-fleet.js';
 
 const ui = useDashboard(storeLaunchingFleet);
 
 const open = (place) => ui.open(`/cluster?${new URLSearchParams(place)}`);
 const textOf = (card) => () => ui.card(card).innerText();
-const mainText = () => ui.page.locator('main').innerText();
+const { mainText } = ui;
 const groupNames = () =>
   ui
     .card('Groups')
@@ -18,20 +18,17 @@ const groupNames = () =>
     .evaluateAll((all) => all.map((th) => th.firstChild.textContent));
 const groupText = (name) => () => ui.card('Groups').getByRole('row', { name }).innerText();
 
-function refuse(paths, status, body) {
-  ui.upstream = async (request) =>
-    paths.includes(request.path)
-      ? { status, contentType: 'application/json', body: JSON.stringify(body) }
-      : ui.api.send(request);
-}
+const unavailable = reply(503, { detail: 'The table did not answer.' });
 
 it('shows coverage, findings, risks, join figures and every group, those in trouble first', async () => {
   await open(SHOP);
   await eventually(groupNames).toEqual(['workers', 'nightly', 'arm', 'system']);
-  await eventually(mainText).toMatch(/shop\s+production \(111122223333\)\s+eu-west-1.*team web\s+last swept 0 s ago/s);
+  await eventually(mainText).toMatch(
+    /shop\s+Account\s+production \(111122223333\)\s+Region\s+eu-west-1.*web.*Last swept\s+0 s ago/s,
+  );
   await eventually(textOf('Coverage')).toContain('Fully covered');
   await eventually(textOf('Open findings')).toContain('shop / workers');
-  await eventually(textOf('Lately resolved')).toMatch(/1 in the last 7 days.*shop \/ system/s);
+  await eventually(textOf('Recently resolved')).toMatch(/1 in the last 7 days.*shop \/ system/s);
   await eventually(textOf('Risks')).toContain('Role nightly is not mapped.');
   await eventually(textOf('Joins')).toMatch(/89.4%\s+85 of 95 joined/);
   await eventually(groupText(/^workers/)).toMatch(
@@ -109,7 +106,7 @@ it.each([
   [{ cluster: 'shop' }, 'Which cluster?'],
 ])('says that %j names no cluster, and offers those of that name', async (place, title) => {
   await open(place);
-  await eventually(() => ui.page.locator('h1').innerText()).toBe(title);
+  await eventually(ui.headline).toBe(title);
   await eventually(() => ui.page.getByRole('listitem').allInnerTexts()).toEqual([
     'shop in production, eu-west-1',
     'shop in staging, eu-west-1',
@@ -128,7 +125,7 @@ const PARTS = {
 };
 
 it.each(Object.keys(PARTS))('says that %s could not be read, and shows the rest', async (path) => {
-  refuse([path], 503, { detail: 'The table did not answer.' });
+  ui.intercept([path], unavailable);
   await open(SHOP);
   await ui.page.getByRole('alert').filter({ hasText: 'The table did not answer.' }).first().waitFor();
   for (const [other, text] of Object.entries(PARTS)) if (other !== path) await eventually(mainText).toMatch(text);
@@ -137,11 +134,10 @@ it.each(Object.keys(PARTS))('says that %s could not be read, and shows the rest'
 });
 
 it('works on a stack that has no launches or risks, and says to deploy again', async () => {
-  refuse(['/joins', '/inventory', '/risks', '/silences/covers', '/silences/preview', '/sweeps'], 404, {
-    message: 'Not Found',
-  });
+  ui.intercept(['/joins', '/inventory', '/risks', '/silences/covers', '/silences/preview', '/sweeps'], noRoute);
   await open(SHOP);
-  await eventually(textOf('Joins')).toContain('Deploy this version');
+  await eventually(textOf('Joins')).toContain('deploy this version');
+  expect(await ui.page.getByRole('alert').count()).toBe(0);
   await eventually(groupText(/^workers/)).toMatch(/(not read\s+){4}.*Critical/s);
   await eventually(textOf('Active silences')).toContain('None covers this cluster.');
 });
@@ -149,8 +145,8 @@ it('works on a stack that has no launches or risks, and says to deploy again', a
 it('withdraws its all-clear when it is out of date', async () => {
   await open(OTHER_SHOP);
   await eventually(mainText).toMatch(/Fully covered.*No open findings.*all working/s);
-  refuse(Object.keys(PARTS), 503, { detail: 'The table did not answer.' });
-  await ui.page.getByRole('button', { name: 'Refresh' }).click();
+  ui.intercept(Object.keys(PARTS), unavailable);
+  await ui.refresh();
   await eventually(mainText).toContain('out of date');
   expect(await mainText()).not.toMatch(/Fully covered|No open findings|all working/);
 });
@@ -164,10 +160,12 @@ it('keeps a hostile name as text, apart from its neighbour, and within a phone',
   for (const card of ['Open findings', 'Groups']) expect(await textOf(card)()).not.toContain('neighbour');
   expect(await ui.page.evaluate('document.documentElement.scrollWidth')).toBe(360);
 
-  await ui.page.getByRole('button', { name: 'Go to silences' }).click();
+  await ui.page.getByRole('button', { name: 'Silence…' }).click();
   expect((await ui.page.getByLabel('Reason').boundingBox()).y).toBeLessThan(740);
   await ui.page.getByLabel('Silence alerts for').selectOption({ index: 1 });
   await eventually(textOf('Silence')).toContain('1 open finding and 1 risk.');
+  const risk = ui.card('Silence').getByRole('listitem').filter({ hasText: 'Will fail' });
+  expect(await risk.getByRole('link').getAttribute('href')).toBe('#/risks?id=r-odd');
   await ui.page.getByRole('link', { name: 'By AMI, type and zone' }).click();
   await eventually(mainText).toContain('1 of 1 launch failed.');
 });

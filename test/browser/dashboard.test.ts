@@ -1,7 +1,6 @@
 import { expect, it } from 'vitest';
-import { CallError } from '../../shared/model/errors.js';
 import { CALLER, startApi } from '../support/api.js';
-import { eventually, useDashboard } from './dashboard.js';
+import { eventually, expire, useDashboard } from './dashboard.js';
 import { FIX_COMMAND, HOSTILE, NEXT_COMMAND, storeLargeFleet } from './large-fleet.js';
 
 const ui = useDashboard(storeLargeFleet);
@@ -9,9 +8,7 @@ const { open, card, rowNames } = ui;
 
 it('shows 200 clusters at a glance, with the gaps below the findings and never among the quiet', async () => {
   await open();
-  expect(await ui.page.locator('h1').textContent()).toBe(
-    '4 of 200 clusters have open findings, with 4 gaps in coverage',
-  );
+  expect(await ui.headline()).toBe('4 of 200 clusters have open findings, with 4 gaps in coverage');
   const gaps = card('Not fully covered');
   expect(await gaps.locator('summary b').allTextContents()).toEqual(['unit-40', 'unit-41', 'search-5', 'search-6']);
   expect(await gaps.textContent()).toContain('all clusters · 2 regions');
@@ -22,7 +19,7 @@ it('shows 200 clusters at a glance, with the gaps below the findings and never a
   );
 
   await gaps.getByText('search-5').click();
-  expect(await ui.page.locator('.gap[open]').innerText()).toMatch(
+  expect(await ui.page.locator('.fold[open]').innerText()).toMatch(
     /Not detected: Nodes that are not Ready.*rollcall onboard/s,
   );
 });
@@ -151,8 +148,8 @@ it('follows the dark or light setting', async () => {
 it('marks what it shows as out of date when the API fails, and shows no figures if it never answered', async () => {
   await open();
   await card('Open findings').waitFor();
-  ui.upstream = () => Promise.reject(new CallError('execute-api:Invoke', 'no-credentials', 'The session has expired.'));
-  await ui.page.getByRole('button', { name: 'Refresh' }).click();
+  ui.upstream = expire;
+  await ui.refresh();
   expect(await ui.page.getByRole('alert').textContent()).toMatch(/out of date.*The session has expired/);
   await ui.page.reload();
   expect(await ui.page.getByRole('alert').textContent()).toContain('Could not load');
@@ -166,5 +163,5 @@ it('does not call a fleet that was never audited healthy', async () => {
   const empty = await startApi();
   ui.upstream = empty.send;
   await open();
-  expect(await ui.page.locator('h1').textContent()).toBe('Nothing is audited yet');
+  expect(await ui.headline()).toBe('Nothing is audited yet');
 });

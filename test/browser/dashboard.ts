@@ -1,10 +1,22 @@
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from 'vitest';
 import { type Dashboard, serveDashboard } from '../../functions/cli/dashboard/server.js';
+import { CallError } from '../../shared/model/errors.js';
 import { startApi, type TestApi } from '../support/api.js';
 import { type Assets, buildAssets, launchChromium } from '../support/browser.js';
 
 export const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+
+export const hang = () => new Promise<never>(() => {});
+export const expire = () =>
+  Promise.reject(new CallError('execute-api:Invoke', 'no-credentials', 'The session has expired.'));
+export const reply = (status: number, body: object) => async () => ({
+  status,
+  contentType: 'application/json',
+  body: JSON.stringify(body),
+});
+/** As the gateway of a deployment from before the route. */
+export const noRoute = reply(404, { message: 'Not Found' });
 
 /** Serves the dashboard over the real API, on a table that `store` fills once, and gives each test a fresh page. */
 export function useDashboard(store: (api: TestApi) => Promise<unknown>) {
@@ -22,6 +34,15 @@ export function useDashboard(store: (api: TestApi) => Promise<unknown>) {
     open: (hash = '') => ui.page.goto(`${dashboard.url}#${hash}`),
     card: (name) => ui.page.getByRole('region', { name, exact: true }),
     rowNames: () => ui.page.locator('.row b').allTextContents(),
+    headline: () => ui.page.locator('h1').textContent(),
+    mainText: () => ui.page.locator('main').innerText(),
+    refresh: () => ui.page.getByRole('button', { name: 'Refresh' }).click(),
+    /** Waits until the page has nothing more to read. */
+    settled: () => ui.page.getByRole('progressbar').waitFor({ state: 'detached' }),
+    /** Answers these paths in the API's place. */
+    intercept(paths: string[], answer: TestApi['send']) {
+      ui.upstream = (request) => (paths.includes(request.path) ? answer(request) : ui.api.send(request));
+    },
   };
 
   beforeAll(async () => {

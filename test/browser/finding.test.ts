@@ -124,7 +124,7 @@ describe('what is not known', () => {
     expect(await notice.textContent()).toContain('its cluster cannot be audited now');
     await show('predicted');
     await factOf('Predicted').waitFor();
-    await eventually(() => ui.page.getByRole('progressbar').count()).toBe(0);
+    await ui.settled();
     expect(await notice.count()).toBe(0);
   });
 });

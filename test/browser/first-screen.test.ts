@@ -2,7 +2,7 @@ import { beforeAll, expect, it } from 'vitest';
 import { aFindingFrom, reopened, resolved, startApi, type TestApi } from '../support/api.js';
 import { ACCOUNT, aCause, aCoverageRow } from '../support/builders.js';
 import { aRisk, storeRisks } from '../support/risks.js';
-import { eventually, useDashboard } from './dashboard.js';
+import { eventually, noRoute, useDashboard } from './dashboard.js';
 
 const numbered = (length, make) => Array.from({ length }, (_, i) => make(i + 1));
 const small = (n, overrides = {}) => aFindingFrom(n, { cluster: `small-${n}`, ...overrides });
@@ -29,8 +29,7 @@ const ui = useDashboard(async (api) => {
   await api.post('/silences', { matchers: { cluster: 'small-1' }, reason: 'Known', durationMinutes: 60 });
   await storeRisks(api.table, [aRisk({ cluster: 'healthy' })]);
 });
-const { open, card, rowNames } = ui;
-const headline = () => ui.page.locator('h1').textContent();
+const { open, card, headline, rowNames } = ui;
 const rowCount = () => ui.page.locator('.row').count();
 
 /** As the first release answers: it has no order, team or patterns. */
@@ -56,22 +55,44 @@ it('lists all of 14 findings, the largest first and the silenced last, each one 
   await ui.page.getByText('Allow them.').waitFor();
 });
 
-it('names the clusters of a cause that several share, and the groups that will fail', async () => {
+it('names the clusters of a cause that several share', async () => {
   await open();
   expect(await card('Causes in several clusters').getByRole('listitem').allInnerTexts()).toEqual([
     'auth/role-not-mapped\nsmall-10, small-11, small-12 and 10 more',
   ]);
-  const risks = ui.page.getByText('The next node will fail');
-  expect(await risks.textContent()).toContain('1 group: healthy / workers');
-  expect(await risks.getByRole('link').getAttribute('href')).toBe('#/risks');
+});
+
+it('lists a group whose next node will fail, one click from its fix', async () => {
+  await open();
+  await card('Risks').getByText('healthy / workers').click();
+  expect(await card('Risks').innerText()).toMatch(/Will fail.*The next node will fail.*Open the risk's page/s);
+  expect(await card('Risks').locator('.fix').isVisible()).toBe(true);
+});
+
+it('says to deploy again, and shows no error, on a stack that has no risks', async () => {
+  ui.intercept(['/risks'], noRoute);
+  await open();
+  await eventually(ui.mainText).toContain('To see the risks, deploy this version of Rollcall.');
+  expect(await ui.page.getByRole('alert').count()).toBe(0);
+});
+
+it('takes a pattern for a cluster on every page that filters by one', async () => {
+  await open('/coverage?cluster=heal*');
+  expect(await card('Fully covered').innerText()).toMatch(/1 cluster.*healthy/s);
+  await open('/risks?cluster=heal*');
+  await eventually(ui.mainText).toContain('1 group: 1 will fail.');
+  await open('/risks?cluster=healthy&group=other*');
+  await eventually(ui.mainText).toContain('No known group matches these filters.');
 });
 
 it('shows a cluster that was partly read as a gap with its fix, and never as fully covered', async () => {
   await open();
   await eventually(headline).toBe('14 of 16 clusters have open findings, with 2 gaps in coverage');
-  expect(await card('Fully covered, no open findings').getByRole('link').allTextContents()).toEqual(['healthy']);
+  expect(await card('Fully covered, no open findings').getByRole('link').allTextContents()).toEqual([
+    'healthy has a risk',
+  ]);
   await card('Not fully covered').getByText('partly', { exact: true }).click();
-  expect(await ui.page.locator('.gap[open]').innerText()).toMatch(/Partly read.*cannot launch.*Allow the listing/s);
+  expect(await ui.page.locator('.fold[open]').innerText()).toMatch(/Partly read.*cannot launch.*Allow the listing/s);
   await open('/coverage');
   expect(await card('Fully covered').textContent()).not.toContain('partly');
   await open(`/findings?cluster=partly&account=${ACCOUNT}`);
@@ -81,8 +102,10 @@ it('shows a cluster that was partly read as a gap with its fix, and never as ful
 it("shows a blind account once, with all its regions, also under a cluster's filter", async () => {
   await open('/coverage?cluster=healthy');
   expect(await card('Fully covered').getByRole('link').allTextContents()).toEqual(['healthy']);
-  expect(await ui.page.locator('.gap').allInnerTexts()).toEqual([
-    expect.stringMatching(/Blind.*locked.*3 regions.*eu-west-1, us-east-1 and us-west-2.*Deploy the role/is),
+  expect(await ui.page.locator('.fold').allInnerTexts()).toEqual([
+    expect.stringMatching(
+      /Blind.*locked.*3 regions.*tried 0 s ago.*eu-west-1, us-east-1 and us-west-2.*Deploy the role/is,
+    ),
   ]);
 });
 
@@ -179,7 +202,7 @@ it('comes back to the same rows and the same place', async () => {
   expect(await ui.page.evaluate('scrollY')).toBe(0);
   await ui.page.goBack();
   await eventually(rowCount).toBe(400);
-  await ui.page.getByRole('progressbar').waitFor({ state: 'detached' });
+  await ui.settled();
   expect(await row.innerText()).toBe(name);
   expect(Math.abs((await row.boundingBox()).y - y)).toBeLessThan(2);
 });

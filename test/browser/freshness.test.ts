@@ -1,30 +1,25 @@
 import { expect, it } from 'vitest';
-import { CallError } from '../../shared/model/errors.js';
 import { MINUTE_MS, SECOND_MS } from '../../shared/model/time.js';
-import { aCoverageRow } from '../support/builders.js';
-import { eventually, useDashboard } from './dashboard.js';
+import { ACCOUNT, aCoverageRow, REGION } from '../support/builders.js';
+import { eventually, expire, hang, useDashboard } from './dashboard.js';
 
 const ui = useDashboard((api) => api.swept([aCoverageRow()]));
-const { open } = ui;
+const { open, refresh } = ui;
 
 const ALL_CLEAR = 'No open findings in 1 cluster';
-const hang = () => new Promise<never>(() => {});
-const expire = () => Promise.reject(new CallError('execute-api:Invoke', 'no-credentials', 'The session has expired.'));
-const only = (path, answer) => (request) => (request.path === path ? answer() : ui.api.send(request));
 
-const shown = async () => `${await ui.page.title()}\n${await ui.page.locator('main').innerText()}`;
-const refresh = () => ui.page.getByRole('button', { name: 'Refresh' }).click();
+const shown = async () => `${await ui.page.title()}\n${await ui.mainText()}`;
 const busySign = () => ui.page.getByRole('progressbar');
 
 async function openAllClear() {
   await ui.page.clock.install();
   await open();
   await eventually(() => ui.page.title()).toBe(`${ALL_CLEAR} · Rollcall`);
-  await busySign().waitFor({ state: 'detached' });
+  await ui.settled();
 }
 
 it.each(['/', '/findings'])('does not say "no findings" on %s while coverage fails', async (address) => {
-  ui.upstream = only('/coverage', expire);
+  ui.intercept(['/coverage'], expire);
   await open(address);
   await eventually(shown).toMatch(/Coverage could not be read.*The session has expired/s);
   expect(await shown()).not.toMatch(/no open findings/i);
@@ -34,7 +29,7 @@ it.each(['/', '/findings'])('does not say "no findings" on %s while coverage fai
 });
 
 it.each(['/', '/findings'])('does not say "no findings" on %s while coverage hangs', async (address) => {
-  ui.upstream = only('/coverage', hang);
+  ui.intercept(['/coverage'], hang);
   await ui.page.clock.install();
   await open(address);
   await eventually(shown).toContain('Reading coverage');
@@ -73,7 +68,7 @@ it.each([
     await ui.page.clock.install();
     await open(address);
     await eventually(shown).toContain(allClear);
-    await busySign().waitFor({ state: 'detached' });
+    await ui.settled();
     ui.upstream = expire;
     await ui.page.clock.fastForward(2 * MINUTE_MS);
     await eventually(shown).toMatch(/^Out of date.*it was read 2 min ago.*The session has expired/s);
@@ -106,4 +101,44 @@ it('reads again after an answer that was on its way when Refresh was pressed', a
   ui.upstream = expire;
   release();
   await eventually(shown).toContain('The session has expired');
+});
+
+it('recovers at once after more requests have hung than the browser has connections', async () => {
+  await openAllClear();
+  let hung = 0;
+  ui.upstream = () => ++hung && hang();
+  await refresh();
+  await eventually(() => hung).toBe(4);
+  await ui.page.clock.fastForward(16 * SECOND_MS);
+  await refresh();
+  await eventually(() => hung).toBe(8);
+  ui.upstream = ui.api.send;
+  await refresh();
+  await eventually(() => ui.page.title()).toBe(`${ALL_CLEAR} · Rollcall`);
+});
+
+it('is not held up by the requests of a page that was left', async () => {
+  let hung = 0;
+  ui.upstream = () => ++hung && hang();
+  await open(`/cluster?account=${ACCOUNT}&region=${REGION}&cluster=shop`);
+  await eventually(() => hung).toBeGreaterThanOrEqual(6);
+  ui.upstream = ui.api.send;
+  await open('/silences');
+  await eventually(shown).toContain('No active silences.');
+});
+
+it('shows at once what Back returns to, unless that is out of date', async () => {
+  await openAllClear();
+  await open('/silences');
+  await eventually(shown).toContain('No active silences.');
+  ui.upstream = hang;
+  await ui.page.goBack();
+  await eventually(ui.headline).toBe(ALL_CLEAR);
+  await busySign().waitFor();
+
+  await ui.page.goForward();
+  await eventually(ui.headline).toBe('Silences');
+  await ui.page.clock.fastForward(3 * MINUTE_MS);
+  await ui.page.goBack();
+  await eventually(shown).toBe('Rollcall\nLoading…');
 });

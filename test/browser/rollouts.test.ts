@@ -5,13 +5,13 @@ import { MINUTE_MS } from '../../shared/model/time.js';
 import { FleetBuilder } from '../../shared/replay/builder/fleet.js';
 import { AMI_NAME } from '../rollouts/support.js';
 import { NOW } from '../support/builders.js';
-import { eventually, useDashboard } from './dashboard.js';
+import { eventually, noRoute, useDashboard } from './dashboard.js';
 import { NEW_AMI, RISK_FIX, storeLaunchingFleet } from './launching-fleet.js';
 
 const ui = useDashboard(storeLaunchingFleet);
 
 const verdict = () => ui.page.locator('main .lead').first().innerText();
-const mainText = () => ui.page.locator('main').innerText();
+const { mainText } = ui;
 const link = (name, within = ui.page) => within.getByRole('link', { name, exact: true });
 const rowsOf = (name) => async () =>
   (await ui.page.getByRole('table', { name }).locator('tbody tr').allInnerTexts()).map((row) =>
@@ -19,8 +19,8 @@ const rowsOf = (name) => async () =>
   );
 const rateMarkers = (name) => ui.card(name).getByRole('img', { name: 'Join rate' }).locator('.marker');
 const riskNames = () =>
-  ui.page.getByRole('article').evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel.slice(0, 14)));
-const risk = (name) => ui.page.getByRole('article', { name, exact: true });
+  ui.page.locator('.fold').evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel.slice(0, 14)));
+const risk = (name) => ui.page.getByRole('group', { name, exact: true });
 
 it('marks the AMI that fails more and when, in one request, and leads to its type and its finding', async () => {
   const asked = [];
@@ -108,17 +108,17 @@ it('lists risks worst first with their fixes, and what was not judged or is stal
     'All clusters',
     'late / workers',
   ]);
-  expect(await risk('late / workers').innerText()).toMatch(/^\?\s+Stale/);
+  expect(await risk('late / workers').innerText()).toMatch(/^\?\s+Stale.*Its judgement is overdue/s);
   expect(await risk('All clusters').innerText()).toMatch(/Not judged.*2 regions.*Nothing can be read here/s);
   await risk('shop / nightly').getByRole('button', { name: 'Copy' }).click();
   await eventually(() => ui.page.evaluate('navigator.clipboard.readText()')).toBe(RISK_FIX);
   await link('see the finding', risk('shop / workers')).click();
-  await eventually(() => ui.page.locator('h1').innerText()).toContain('never became a node');
+  await eventually(ui.headline).toContain('never became a node');
 });
 
 it('shows one risk and silences it, and not the failure that it foresees', async () => {
   await ui.open('/risks');
-  await link('shop / workers').click();
+  await link("Open the risk's page", risk('shop / workers')).click();
   await eventually(() => ui.card('Cause').innerText()).toMatch(/create-access-entry.*The authentication mode/s);
   expect(new URL(ui.page.url()).hash).toBe('#/risks?id=r-shop-workers');
   await ui.page.getByLabel('Reason').fill('Fixed tomorrow');
@@ -146,10 +146,10 @@ it.each(['/rollouts', '/risks', '/risks?id=r-odd'])(
   },
 );
 
-it.each(['/rollouts', '/risks'])('says that %s could not be read, and nothing more', async (address) => {
-  ui.upstream = async () => ({ status: 404, contentType: 'application/json', body: '{"message":"Not Found"}' });
+it.each(['/rollouts', '/risks'])('says to deploy again for %s, and nothing more', async (address) => {
+  ui.upstream = noRoute;
   await ui.open(address);
-  await eventually(mainText).toContain('Deploy this version of Rollcall');
+  await eventually(mainText).toContain('deploy this version of Rollcall');
   expect(await ui.page.locator('main .lead').count()).toBe(0);
 });
 

@@ -43,7 +43,11 @@ it('shows the sample fleet, says that it is one, and leads from a row to its fix
   expect(await page.locator('.banner').textContent()).toContain('This data is synthetic');
   expect(await page.locator('a.bar').count()).toBeGreaterThan(1);
   // ROLLCALL_SCREENSHOT=docs/dashboard.png renews the picture in the docs.
-  if (process.env.ROLLCALL_SCREENSHOT) await page.screenshot({ path: process.env.ROLLCALL_SCREENSHOT, fullPage: true });
+  const path = process.env.ROLLCALL_SCREENSHOT;
+  if (path) {
+    const { y, height } = await page.getByRole('region', { name: 'Findings over time' }).boundingBox();
+    await page.screenshot({ path, fullPage: true, clip: { x: 0, y: 0, width: 1440, height: y + height + 12 } });
+  }
 
   await page.locator('.row', { hasText: 'PrivateDnsName' }).first().click();
   expect(await page.getByRole('region', { name: 'Cause', exact: true }).textContent()).toMatch(

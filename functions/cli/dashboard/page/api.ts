@@ -1,4 +1,4 @@
-import { answerOf, apiClient } from '../../../../shared/api/client.js';
+import { type ApiClient, answerOf, apiClient } from '../../../../shared/api/client.js';
 import { type ApiRequest, type ApiResponse, outcomeAdvice } from '../../../../shared/model/api-transport.js';
 import { duration } from '../../../../shared/model/time.js';
 import type { SourceAnswer } from '../source.js';
@@ -24,14 +24,19 @@ export function onLockedOut(listener: typeof lockedOut): void {
   lockedOut = listener;
 }
 
-async function exchange(address: string, { method, body }: Pick<ApiRequest, 'method' | 'body'>): Promise<ApiResponse> {
+async function exchange(
+  address: string,
+  { method, body }: Pick<ApiRequest, 'method' | 'body'>,
+  until?: AbortSignal,
+): Promise<ApiResponse> {
   await adopted;
   const token = savedToken();
   const headers = { ...headersWith(token), ...(body !== undefined && { 'content-type': 'application/json' }) };
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
   try {
-    const response = await fetch(address, { method, body, headers, signal: timeout.signal });
+    const signal = until ? AbortSignal.any([timeout.signal, until]) : timeout.signal;
+    const response = await fetch(address, { method, body, headers, signal });
     if (refusesToken(response) && token === savedToken()) lockedOut(token !== undefined);
     const contentType = response.headers.get('content-type') ?? '';
     return { status: response.status, contentType, body: await response.text() };
@@ -46,7 +51,12 @@ async function exchange(address: string, { method, body }: Pick<ApiRequest, 'met
   }
 }
 
-export const api = apiClient((request) => exchange(`/api${request.path}?${request.query}`, request));
+/** Its requests end with `signal`. */
+export const apiUntil = (signal?: AbortSignal): ApiClient =>
+  apiClient((request) => exchange(`/api${request.path}?${request.query}`, request, signal));
+
+/** For changes, which must not be cut off when their page is left. `useLoad` gives each read a client of its own. */
+export const api = apiUntil();
 
 export async function readSource(): Promise<SourceAnswer> {
   const request = { method: 'GET', path: SOURCE_PATH } as const;

@@ -6,7 +6,7 @@ import { CoveragePage } from './coverage-page.js';
 import { FindingPage } from './finding-page.js';
 import { FindingsPage } from './findings-page.js';
 import { FreshnessContext, OutOfDateNotice, ReadStatus, useFreshness } from './freshness.js';
-import { LiveContext } from './load.js';
+import { type Live, LiveContext } from './load.js';
 import { OverviewPage } from './overview-page.js';
 import { Title } from './parts.js';
 import { REFRESH_MS } from './repeated-read.js';
@@ -56,11 +56,10 @@ function SourceBanner({ source }: { source: SourceAnswer }) {
 }
 
 /** Reads again each minute while the tab is visible, and as soon as it becomes visible again. */
-function useRounds(): [number, () => void] {
-  const [round, setRound] = useState(0);
-  const refresh = () => setRound((last) => last + 1);
+function useRounds(): Omit<Live, 'now'> {
+  const [rounds, setRounds] = useState({ round: 0, askedRound: 0 });
   useEffect(() => {
-    const whenSeen = () => document.hidden || refresh();
+    const whenSeen = () => document.hidden || setRounds((last) => ({ ...last, round: last.round + 1 }));
     const timer = setInterval(whenSeen, REFRESH_MS);
     document.addEventListener('visibilitychange', whenSeen);
     return () => {
@@ -68,12 +67,12 @@ function useRounds(): [number, () => void] {
       document.removeEventListener('visibilitychange', whenSeen);
     };
   }, []);
-  return [round, refresh];
+  return { ...rounds, refresh: () => setRounds(({ round }) => ({ round: round + 1, askedRound: round + 1 })) };
 }
 
 export function App() {
   const route = useRoute();
-  const [round, refresh] = useRounds();
+  const { round, askedRound, refresh } = useRounds();
   const [source, setSource] = useState<SourceAnswer>();
   useEffect(() => {
     // Each view reports a server that has gone, through its own requests.
@@ -86,7 +85,7 @@ export function App() {
 
   const section = `/${route.path.split('/')[1]}`;
   return (
-    <LiveContext.Provider value={{ round, refresh, now: source?.now ?? Date.now() }}>
+    <LiveContext.Provider value={{ round, askedRound, refresh, now: source?.now ?? Date.now() }}>
       <FreshnessContext.Provider value={freshness}>
         <header class="top">
           <span class="brand">

@@ -6,9 +6,9 @@ import { Card, Fix } from './parts.js';
 type Props = { finding: Finding };
 
 /** The fix comes before the evidence, which can be long enough to push it off the first screen. */
-export const CauseCard = ({ cause, title }: { cause: Cause; title: string }) => (
+export const CauseCard = ({ cause, isFirst }: { cause: Cause; isFirst?: boolean }) => (
   <Card
-    title={title}
+    title={isFirm(cause) ? (isFirst ? 'Cause' : 'Also found') : 'Possible cause'}
     aside={
       <small>
         <code>{cause.rule}</code> · {cause.confidence}
@@ -30,7 +30,7 @@ export const CauseCard = ({ cause, title }: { cause: Cause; title: string }) => 
 /** The cause and its fix or, with no firm cause, what is known and the next step. */
 export function MainCause({ finding }: Props) {
   const firm = firmCause(finding);
-  if (firm) return <CauseCard cause={firm} title="Cause" />;
+  if (firm) return <CauseCard cause={firm} isFirst />;
   const next = nextStepOf(finding);
   return (
     <Card title="Cause unknown">
@@ -55,7 +55,7 @@ export function OtherCauses({ finding }: Props) {
   return (
     <>
       {others.map((cause, i) => (
-        <CauseCard key={i} cause={cause} title={isFirm(cause) ? 'Also found' : 'Possible cause'} />
+        <CauseCard key={i} cause={cause} />
       ))}
     </>
   );

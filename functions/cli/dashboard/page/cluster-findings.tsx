@@ -1,9 +1,8 @@
 import { isGap } from '../../../../shared/model/coverage.js';
-import { count } from '../../../../shared/text/words.js';
 import { type ClusterReads, RESOLVED_DAYS } from './cluster-reader.js';
 import { FindingRows } from './finding-rows.js';
 import { Loaded, useIsOutOfDate } from './load.js';
-import { Card } from './parts.js';
+import { Card, SeeAll } from './parts.js';
 import { href } from './route.js';
 
 const MAX_OPEN_SHOWN = 10;
@@ -25,9 +24,11 @@ export function OpenFindings({ reads: { place, open, coverage } }: { reads: Clus
             {findings.length === 0 && <p class="muted">{noneText(coverage, isOutOfDate)}</p>}
             <FindingRows findings={findings.slice(0, MAX_OPEN_SHOWN)} />
             {findings.length > MAX_OPEN_SHOWN && (
-              <a href={href('/findings', place)}>
-                See all {isCut ? 'open findings' : count(findings.length, 'open finding')}
-              </a>
+              <SeeAll
+                shown={MAX_OPEN_SHOWN}
+                total={isCut ? undefined : findings.length}
+                to={href('/findings', place)}
+              />
             )}
           </>
         )}
@@ -40,8 +41,8 @@ export function ResolvedFindings({ reads: { place, resolved } }: { reads: Cluste
   return (
     <Card
       isList
-      title="Lately resolved"
-      aside={<a href={href('/findings', { ...place, status: 'all' })}>All its findings</a>}
+      title="Recently resolved"
+      aside={<a href={href('/findings', { ...place, status: 'all' })}>All findings</a>}
     >
       <Loaded state={resolved} what="its resolved findings">
         {({ findings, isCut }) => {

@@ -3,14 +3,14 @@ import { isGap } from '../../../../shared/model/coverage.js';
 import { hidesLaunches } from '../../../../shared/rollouts/blind-spots.js';
 import { count } from '../../../../shared/text/words.js';
 import { type ClusterReads, groupNamesOf } from './cluster-reader.js';
-import { type Loading, NotLoaded, useIsOutOfDate } from './load.js';
+import { LoadFailure, type Loading, useIsOutOfDate } from './load.js';
 import { Badge, Card } from './parts.js';
-import { needsALook, RiskBadges, riskHref } from './risk-rows.js';
+import { needsALook, RiskBadges } from './risk-rows.js';
 import { Differences, outcomesText, timeText, withUnrecorded } from './rollout-figures.js';
-import { href } from './route.js';
+import { findingHref, riskHref } from './route.js';
 import { utc } from './words.js';
 
-const TITLES = ['Running', 'AMI', 'Launches', 'Next launch', 'Open findings'] as const;
+const TITLES = ['Running', 'AMI', 'Launches', 'Next node', 'Open findings'] as const;
 
 /** An empty cell would read as nothing wrong, so each says what it lacks. */
 function Cell<T>(props: {
@@ -89,7 +89,7 @@ function Group({ name, reads }: { name: string; reads: ClusterReads }) {
         }
       />
       <Cell
-        title="Next launch"
+        title="Next node"
         state={risks}
         none="not judged"
         of={(rows) =>
@@ -107,7 +107,7 @@ function Group({ name, reads }: { name: string; reads: ClusterReads }) {
         none={open.data?.isCut || isOutOfDate || !coverage.data || coverage.data.some(isGap) ? 'none seen' : 'none'}
         of={({ findings }) =>
           own(findings).map(({ id, severity, kind, silencedBy }) => (
-            <a key={id} href={href(`/findings/${id}`)}>
+            <a key={id} href={findingHref(id)}>
               <Badge tone={severity} /> {silencedBy && <Badge tone="silenced" />} {kind}
             </a>
           ))
@@ -135,9 +135,7 @@ export function ClusterGroups({ reads }: { reads: ClusterReads }) {
         )
       }
     >
-      {inventory.error && !inventory.data && (
-        <NotLoaded title="Could not read what runs here." error={inventory.error} />
-      )}
+      {!inventory.data && <LoadFailure state={inventory} what="what runs here" />}
       {names.length > 0 ? (
         <table class="groups" aria-label="Groups">
           <thead>

@@ -1,23 +1,24 @@
 import type { CoverageRow } from '../../../../shared/api/answers.js';
 import { readCoverage } from '../../../../shared/api/gaps.js';
 import { isGap } from '../../../../shared/model/coverage.js';
+import { accountLabel } from '../../../../shared/model/fleet.js';
 import { count } from '../../../../shared/text/words.js';
-import { api } from './api.js';
 import { OpenFindings, ResolvedFindings } from './cluster-findings.js';
 import { ClusterGroups } from './cluster-groups.js';
-import { type ClusterPlace, type ClusterReads, useCluster } from './cluster-reader.js';
+import { type ClusterReads, useCluster } from './cluster-reader.js';
 import { ClusterSilences } from './cluster-silences.js';
 import { CoverageUnread } from './coverage-caveat.js';
+import { DetailPage } from './detail-page.js';
 import { Gap } from './gap.js';
 import { Loaded, useIsOutOfDate, useLoad } from './load.js';
-import { Ago, Badge, Card, Title } from './parts.js';
+import { Ago, Badge, Card, SeeAll, Title } from './parts.js';
 import { needsALook, RiskRows } from './risk-rows.js';
 import { ChartLegend } from './rollout-chart.js';
 import { BlindSpots } from './rollout-figures.js';
 import { launchFilterOf } from './rollout-reader.js';
 import { scalesOf } from './rollout-scales.js';
 import { JoinSeries } from './rollout-series.js';
-import { clusterHref, href, type PageAddress, type Params } from './route.js';
+import { type ClusterPlace, clusterHref, href, type PageAddress, type Params } from './route.js';
 import { SweepButton } from './sweep.js';
 import { accountOf, utc } from './words.js';
 
@@ -25,41 +26,16 @@ type Props = { reads: ClusterReads };
 
 const MAX_RISKS_SHOWN = 5;
 
-/** On a phone the form comes after the gap and the findings. */
-function goToSilenceForm(): void {
-  const side = document.querySelector<HTMLElement>('.cluster-side');
-  side?.focus({ preventScroll: true });
-  side?.scrollIntoView();
-}
-
-function Heading({ reads: { place, coverage } }: Props) {
-  const { account, region, cluster } = place;
+function factsOf({ place: { account, region }, coverage }: ClusterReads) {
   const row = coverage.data?.find((each) => each.cluster) ?? coverage.data?.[0];
-  return (
-    <div class="spread">
-      <div>
-        <Title>{cluster}</Title>
-        <p class="cluster-facts">
-          <span>{row?.accountName ? `${row.accountName} (${account})` : account}</span>
-          <span>{region}</span>
-          {row?.flavour && <span>{row.flavour}</span>}
-          {row?.team && <span>team {row.team}</span>}
-          {row?.sweptAt && (
-            <span>
-              last {row.status === 'blind' ? 'tried' : 'swept'} <Ago time={row.sweptAt} />
-            </span>
-          )}
-          {row && !row.sweptAt && <span>never swept</span>}
-        </p>
-      </div>
-      <div class="cluster-sweep">
-        <SweepButton place={place} />
-        <button type="button" class="to-silence" onClick={goToSilenceForm}>
-          Go to silences
-        </button>
-      </div>
-    </div>
-  );
+  return {
+    Account: accountLabel(row ?? { account }),
+    Region: region,
+    Team: row?.team,
+    Type: row?.flavour,
+    [row?.status === 'blind' ? 'Last tried' : 'Last swept']:
+      row && (row.sweptAt ? <Ago time={row.sweptAt} /> : 'never'),
+  };
 }
 
 function Coverage({ reads: { coverage } }: Props) {
@@ -78,8 +54,8 @@ function Coverage({ reads: { coverage } }: Props) {
           </div>
         ) : (
           <p key={row.cluster}>
-            {isOutOfDate ? 'When last read:' : <Badge tone="full">Fully covered</Badge>}{' '}
-            {count(row.instances, 'instance')} running, {row.matched} matched to Nodes.
+            {isOutOfDate ? 'When last read:' : <Badge tone="full" />} {count(row.instances, 'instance')} running,{' '}
+            {row.matched} matched to Nodes.
           </p>
         ),
       )}
@@ -89,7 +65,7 @@ function Coverage({ reads: { coverage } }: Props) {
 
 function Risks({ reads: { place, risks } }: Props) {
   return (
-    <Card isList title="Risks" aside={<a href={href('/risks', { ...place, verdict: 'all' })}>All its verdicts</a>}>
+    <Card isList title="Risks" aside={<a href={href('/risks', { ...place, verdict: 'all' })}>All verdicts</a>}>
       <Loaded state={risks} what="its risks">
         {(all) => {
           const rows = all.filter(needsALook);
@@ -105,7 +81,9 @@ function Risks({ reads: { place, risks } }: Props) {
                 </p>
               )}
               <RiskRows risks={rows.slice(0, MAX_RISKS_SHOWN)} unfolded={0} />
-              {rows.length > MAX_RISKS_SHOWN && <a href={href('/risks', place)}>See all {rows.length}</a>}
+              {rows.length > MAX_RISKS_SHOWN && (
+                <SeeAll shown={MAX_RISKS_SHOWN} total={rows.length} to={href('/risks', place)} />
+              )}
             </>
           );
         }}
@@ -150,7 +128,7 @@ function JoinFigures({ reads: { place, joins } }: Props) {
 /** The clusters that an address may have meant. */
 function Namesakes({ wanted }: { wanted: Params }) {
   const { cluster } = wanted;
-  const state = useLoad(href('', wanted), async () => (cluster ? readCoverage(api, { cluster }) : []));
+  const state = useLoad(`namesakes ${cluster}`, async (api) => (cluster ? readCoverage(api, { cluster }) : []));
   const linkTo = ({ account, region, ...row }: CoverageRow) =>
     row.cluster && (
       <li key={`${account}/${region}`}>
@@ -161,7 +139,9 @@ function Namesakes({ wanted }: { wanted: Params }) {
     );
   return (
     <>
-      <Loaded state={state}>{(rows) => <ul aria-label="Clusters of this name">{rows.map(linkTo)}</ul>}</Loaded>
+      <Loaded state={state} what="the clusters of this name">
+        {(rows) => <ul aria-label="Clusters of this name">{rows.map(linkTo)}</ul>}
+      </Loaded>
       <a href={href('/coverage')}>See all clusters</a>
     </>
   );
@@ -186,20 +166,22 @@ function Cluster({ place }: { place: ClusterPlace }) {
   if (reads.coverage.data?.length === 0) return <UnknownCluster reads={reads} />;
   return (
     <>
-      <Heading reads={reads} />
-      <div class="cluster">
-        <div class="stack">
-          <Coverage reads={reads} />
-          <OpenFindings reads={reads} />
-        </div>
-        <div class="stack cluster-side" tabIndex={-1}>
-          <ClusterSilences reads={reads} />
-        </div>
-        <div class="stack">
-          <Risks reads={reads} />
-          <ResolvedFindings reads={reads} />
-        </div>
-      </div>
+      <DetailPage
+        title={<Title>{place.cluster}</Title>}
+        facts={factsOf(reads)}
+        actions={<SweepButton place={place} />}
+        first={
+          <>
+            <Coverage reads={reads} />
+            <OpenFindings reads={reads} />
+          </>
+        }
+        toSilence="Silence…"
+        side={<ClusterSilences reads={reads} />}
+      >
+        <Risks reads={reads} />
+        <ResolvedFindings reads={reads} />
+      </DetailPage>
       <ClusterGroups reads={reads} />
       <JoinFigures reads={reads} />
     </>

@@ -4,7 +4,8 @@ import { fitsWildcard } from '../../../../shared/text/wildcard.js';
 import { type ClusterReads, groupNamesOf } from './cluster-reader.js';
 import { Loaded } from './load.js';
 import { Card } from './parts.js';
-import { SilenceDetails, SilenceForm } from './silence.js';
+import { SilenceDetails } from './silence-details.js';
+import { SilenceForm } from './silence-form.js';
 
 /** Whether it can hold back an alert about this cluster. What could not be read rules nothing out. */
 function mayCover(matchers: Matchers, reads: ClusterReads): boolean {

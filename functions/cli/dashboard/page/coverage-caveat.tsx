@@ -1,14 +1,17 @@
 import type { CoverageRow } from '../../../../shared/api/answers.js';
 import { type CoverageFilters, gapsOf, readCoverage } from '../../../../shared/api/gaps.js';
+import { fitsNames } from '../../../../shared/model/name-filters.js';
 import { count } from '../../../../shared/text/words.js';
-import { api } from './api.js';
 import { type Loading, NotLoaded, useLoad } from './load.js';
 import { href } from './route.js';
 
 type Place = Omit<CoverageFilters, 'status'>;
 
+/** `cluster` may be a pattern. An account whose clusters are not known may hold any. */
 export const useCoverage = ({ account, region, cluster }: Place = {}): Loading<CoverageRow[]> =>
-  useLoad(href('', { account, region, cluster }), () => readCoverage(api, { account, region, cluster }));
+  useLoad(href('/coverage', { account, region, cluster }), async (api) =>
+    (await readCoverage(api, { account, region })).filter((row) => !row.cluster || fitsNames({ cluster }, row)),
+  );
 
 /** Stands where coverage would, until it has been read. */
 export const CoverageUnread = ({ error }: { error?: string }) =>

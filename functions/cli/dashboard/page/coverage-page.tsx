@@ -3,14 +3,19 @@ import { COVERAGE_LEVELS, gapKey, gapsOf, levelOf } from '../../../../shared/api
 import { isGap } from '../../../../shared/model/coverage.js';
 import { count } from '../../../../shared/text/words.js';
 import { useCoverage } from './coverage-caveat.js';
-import { anyOf, Filters, PLACE_FILTERS } from './filters.js';
+import { anyOf, FILTERS, Filters } from './filters.js';
 import { Gaps } from './gap.js';
 import { Loaded, useIsOutOfDate } from './load.js';
 import { Ago, Card, Table, Title } from './parts.js';
 import { clusterHref, type PageAddress } from './route.js';
 import { accountOf } from './words.js';
 
-const FILTERS = [{ name: 'status', label: 'Status', choices: anyOf(COVERAGE_LEVELS) }, ...PLACE_FILTERS];
+const USUAL_FILTERS = [
+  { name: 'status', label: 'Status', choices: anyOf(COVERAGE_LEVELS) },
+  FILTERS.cluster,
+  FILTERS.account,
+  FILTERS.region,
+];
 /** With more than this, each starts folded. */
 const MAX_UNFOLDED = 6;
 
@@ -27,7 +32,7 @@ function Coverage({ rows }: { rows: CoverageRow[] }) {
       )}
       {full.length > 0 && (
         <Card title={title} aside={<small>{count(full.length, 'cluster')}</small>}>
-          <Table titles={['Cluster', 'Account', 'Region', 'Team', 'Instances', 'Matched to nodes', 'Swept']}>
+          <Table titles={['Cluster', 'Account', 'Region', 'Team', 'Instances', 'Matched to Nodes', 'Swept']}>
             {full.map((row) => (
               <tr key={gapKey(row)}>
                 <td>{row.cluster && <a href={clusterHref({ ...row, cluster: row.cluster })}>{row.cluster}</a>}</td>
@@ -56,8 +61,8 @@ export function CoveragePage({ route }: { route: PageAddress }) {
   return (
     <>
       <Title>Coverage</Title>
-      <Filters route={route} usual={FILTERS} />
-      <Loaded state={state}>
+      <Filters route={route} usual={USUAL_FILTERS} />
+      <Loaded state={state} what="coverage">
         {(all) => {
           const rows = all.filter((row) => !status || levelOf(row) === status);
           return rows.length > 0 ? <Coverage rows={rows} /> : <p class="empty">{none}</p>;

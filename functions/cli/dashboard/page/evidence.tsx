@@ -59,7 +59,7 @@ const Proofs = ({ instance, steps }: { instance: string; steps: BootStep[] }) =>
 const Notes = ({ notes }: { notes: Note[] }) => (
   <>
     {notes.map(({ text, isGap }) => (
-      <p key={text} class={isGap ? 'unchecked' : 'muted'}>
+      <p key={text} class={isGap ? 'caveat' : 'muted'}>
         {text}
       </p>
     ))}
@@ -134,7 +134,7 @@ export function Checks({
     <Card title="Not checked">
       {unchecked.length === 0 && <p class="muted">{whenNone}</p>}
       {unchecked.map(({ call, reason, rules }, i) => (
-        <div key={i} class="unchecked">
+        <div key={i} class="caveat">
           <p>
             <b>{whatIsRead(call)}</b> {call.includes(':') && <code>{call}</code>}
           </p>

@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { Field } from './parts.js';
 import { href, type PageAddress, setParams } from './route.js';
 import { utc } from './words.js';
 
@@ -18,26 +19,26 @@ export const anyOf = (values: readonly string[]): Filter['choices'] => [
 
 const utcField = (time: string) => (Number.isNaN(Date.parse(time)) ? '' : utc(time, 19).replace(' ', 'T'));
 
-function Field({ filter, value }: { filter: Filter; value: string }) {
+function FilterField({ filter, value }: { filter: Filter; value: string }) {
   const { name, label, choices, placeholder, isTime } = filter;
-  const id = `filter-${name}`;
   const set = (text: string) => setParams({ [name]: isTime && text ? `${`${text}:00`.slice(0, 19)}Z` : text.trim() });
   return (
-    <div class={value ? 'field set' : 'field'}>
-      <label for={id}>{label}</label>
-      {choices ? (
-        <select id={id} value={value} onChange={(event) => set(event.currentTarget.value)}>
-          {choices.map(([choice, text]) => (
-            <option key={choice} value={choice}>
-              {text}
-            </option>
-          ))}
-          {!choices.some(([choice]) => choice === value) && <option value={value}>{value}</option>}
-        </select>
-      ) : (
-        <TextField id={id} value={isTime ? utcField(value) : value} {...{ isTime, placeholder, set }} />
-      )}
-    </div>
+    <Field label={label} isSet={value !== ''}>
+      {(id) =>
+        choices ? (
+          <select id={id} value={value} onChange={(event) => set(event.currentTarget.value)}>
+            {choices.map(([choice, text]) => (
+              <option key={choice} value={choice}>
+                {text}
+              </option>
+            ))}
+            {!choices.some(([choice]) => choice === value) && <option value={value}>{value}</option>}
+          </select>
+        ) : (
+          <TextField id={id} value={isTime ? utcField(value) : value} {...{ isTime, placeholder, set }} />
+        )
+      }
+    </Field>
   );
 }
 
@@ -104,7 +105,7 @@ export function Filters({ route, usual, rare = [] }: { route: PageAddress; usual
   return (
     <search class="filters">
       {[...usual, ...rare.filter((filter) => showsAll || isSet(filter))].map((filter) => (
-        <Field key={filter.name} filter={filter} value={route.params[filter.name] ?? ''} />
+        <FilterField key={filter.name} filter={filter} value={route.params[filter.name] ?? ''} />
       ))}
       <div class="actions">
         {rare.length > 0 && (
@@ -118,8 +119,12 @@ export function Filters({ route, usual, rare = [] }: { route: PageAddress; usual
   );
 }
 
-export const PLACE_FILTERS: Filter[] = [
-  { name: 'cluster', label: 'Cluster', placeholder: 'exact name' },
-  { name: 'account', label: 'Account', placeholder: '12 digits' },
-  { name: 'region', label: 'Region', placeholder: 'any' },
-];
+/** Those that several pages have. */
+export const FILTERS = {
+  cluster: { name: 'cluster', label: 'Cluster', placeholder: 'name, or prod-*' },
+  group: { name: 'group', label: 'Group', placeholder: 'name, or gpu-*' },
+  team: { name: 'team', label: 'Team', placeholder: 'name, or web-*' },
+  account: { name: 'account', label: 'Account', placeholder: '12 digits' },
+  region: { name: 'region', label: 'Region', placeholder: 'any' },
+  ami: { name: 'ami', label: 'AMI', placeholder: 'id or name' },
+} satisfies Record<string, Filter>;

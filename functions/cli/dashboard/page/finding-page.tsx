@@ -1,22 +1,22 @@
-import type { ComponentChildren } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { FindingDetail } from '../../../../shared/api/answers.js';
 import { isAllClear } from '../../../../shared/model/alert.js';
 import { startOf } from '../../../../shared/model/failure-start.js';
-import { RESOLUTION_TEXTS } from '../../../../shared/model/finding.js';
+import { firmCause, RESOLUTION_TEXTS } from '../../../../shared/model/finding.js';
 import { accountLabel } from '../../../../shared/model/fleet.js';
 import { graceText } from '../../../../shared/model/grace.js';
 import { findingImpactText } from '../../../../shared/model/impact.js';
 import { setApartTexts } from '../../../../shared/model/pattern.js';
+import type { Matchers } from '../../../../shared/model/silence.js';
 import { nothingUncheckedText } from '../../../../shared/model/unknowns.js';
-import { api } from './api.js';
 import { MainCause, OtherCauses } from './causes.js';
+import { DetailPage, Facts } from './detail-page.js';
 import { Boots, Changes, Checks, Events, Timeline } from './evidence.js';
 import { LastSeenNotice } from './last-seen.js';
 import { Loaded, useLoad } from './load.js';
 import { Ago, Badge, Card, Table, Title } from './parts.js';
-import { clusterHref, href } from './route.js';
-import { reachesOf, SilenceDetails, SilenceForm } from './silence.js';
+import { clusterHref, findingHref, href, riskHref } from './route.js';
+import { SilenceCard, silenceLabelOf } from './silence-card.js';
 import { SweepButton } from './sweep.js';
 import { utc } from './words.js';
 
@@ -60,55 +60,31 @@ function Instances({ finding: { instances, instanceCount, amiNames } }: Props) {
   );
 }
 
-const Facts = ({ facts }: { facts: Record<string, ComponentChildren> }) => (
-  <dl>
-    {Object.entries(facts).map(([name, value]) =>
-      value ? (
-        <div key={name}>
-          <dt>{name}</dt>
-          <dd>{value}</dd>
-        </div>
-      ) : null,
-    )}
-  </dl>
-);
-
-/** Where it is and how bad, and what can be done from here. On a phone the silence form is below the cause. */
-function Heading({ finding, onSilence }: Props & { onSilence(): void }) {
-  const { id, status, resolution, silencedBy, cluster, group } = finding;
-  const start = startOf(finding);
-  return (
-    <div class="finding-heading">
-      <p class="badges">
-        <Badge tone={status === 'open' ? finding.severity : 'resolved'}>
-          {resolution && `${isAllClear(finding) ? 'Resolved' : 'Closed'}: ${RESOLUTION_TEXTS[resolution]}`}
-        </Badge>
-        {silencedBy && <Badge tone="silenced" />}
-        <small>
-          {finding.kind} · <code>{id}</code>
-        </small>
-      </p>
-      <Title>{`${cluster} / ${group}: ${finding.summary}`}</Title>
-      <Facts
-        facts={{
-          Cluster: <a href={clusterHref(finding)}>{cluster}</a>,
-          Account: accountLabel(finding),
-          Region: finding.region,
-          Impact: findingImpactText(finding),
-          [start.label]: <Ago time={start.at} />,
-        }}
-      />
-      <div class="finding-actions">
-        {status === 'open' && (
-          <button type="button" class="to-silence" onClick={onSilence}>
-            {silencedBy ? 'See the silence' : 'Silence…'}
-          </button>
-        )}
-        <SweepButton place={finding} />
-      </div>
-    </div>
-  );
+function reachesOf(finding: FindingDetail): Record<string, Matchers> {
+  const { id, account, region, cluster, group } = finding;
+  const rule = firmCause(finding)?.rule;
+  return {
+    'This finding': { finding: id },
+    'This group': { account, region, cluster, group },
+    'This cluster': { account, region, cluster },
+    ...(rule && { 'This cause, in every cluster': { rule } }),
+  };
 }
+
+const Badges = ({ finding }: Props) => {
+  const { id, kind, status, severity, resolution, silencedBy } = finding;
+  return (
+    <>
+      <Badge tone={status === 'open' ? severity : 'resolved'}>
+        {resolution && `${isAllClear(finding) ? 'Resolved' : 'Closed'}: ${RESOLUTION_TEXTS[resolution]}`}
+      </Badge>
+      {silencedBy && <Badge tone="silenced" />}
+      <small>
+        {kind} · <code>{id}</code>
+      </small>
+    </>
+  );
+};
 
 function Details({ finding }: Props) {
   const { account, region, cluster, predicted, resolvedAt } = finding;
@@ -125,7 +101,7 @@ function Details({ finding }: Props) {
             <>
               <Ago time={predicted.since} />
               <small class="below">
-                by preflight, as a <a href={href('/risks', { id: predicted.risk })}>risk</a>: {predicted.rule}
+                by preflight, as a <a href={riskHref(predicted.risk)}>risk</a>: {predicted.rule}
               </small>
             </>
           ),
@@ -144,7 +120,7 @@ const History = ({ finding: { id, history, episodes } }: Props) => (
     {episodes.length > 0 && <h3>Earlier episodes</h3>}
     {episodes.map(({ episode, openedAt, rule }) => (
       <p key={episode}>
-        <a href={href(`/findings/${id}`, { episode: String(episode) })}>Episode {episode}</a>
+        <a href={findingHref(id, { episode: String(episode) })}>Episode {episode}</a>
         <small class="below">
           {utc(openedAt)} · {rule ?? 'cause unknown'}
         </small>
@@ -154,46 +130,56 @@ const History = ({ finding: { id, history, episodes } }: Props) => (
 );
 
 function Finding({ finding }: Props) {
-  const { id, status, silencedBy, episode, latestEpisode } = finding;
-  const side = useRef<HTMLDivElement>(null);
-  function goToSilence() {
-    side.current?.scrollIntoView();
-    side.current?.querySelector<HTMLElement>('select, input, button')?.focus({ preventScroll: true });
-  }
+  const { id, cluster, silencedBy, episode, latestEpisode } = finding;
+  const isOpen = finding.status === 'open';
+  const start = startOf(finding);
   return (
-    <>
-      <Heading finding={finding} onSilence={goToSilence} />
-      {status === 'open' && <LastSeenNotice finding={finding} />}
-      {episode < latestEpisode && (
-        <p class="notice">
-          This is episode {episode} of {latestEpisode}. <a href={href(`/findings/${id}`)}>See the latest</a>
-        </p>
-      )}
-      <div class="finding">
-        <MainCause finding={finding} />
-        <div class="stack side" ref={side}>
-          {status === 'open' && (
-            <Card title={silencedBy ? 'Silenced' : 'Silence'}>
-              {silencedBy ? <SilenceDetails silence={silencedBy} /> : <SilenceForm reaches={reachesOf(finding)} />}
-            </Card>
+    <DetailPage
+      badges={<Badges finding={finding} />}
+      title={<Title>{`${cluster} / ${finding.group}: ${finding.summary}`}</Title>}
+      facts={{
+        Cluster: <a href={clusterHref(finding)}>{cluster}</a>,
+        Account: accountLabel(finding),
+        Region: finding.region,
+        Impact: findingImpactText(finding),
+        [start.label]: <Ago time={start.at} />,
+      }}
+      actions={<SweepButton place={finding} />}
+      notices={
+        <>
+          {isOpen && <LastSeenNotice finding={finding} />}
+          {episode < latestEpisode && (
+            <p class="notice">
+              This is episode {episode} of {latestEpisode}. <a href={findingHref(id)}>See the latest</a>
+            </p>
           )}
+        </>
+      }
+      first={<MainCause finding={finding} />}
+      toSilence={isOpen ? silenceLabelOf(silencedBy) : undefined}
+      side={
+        <>
+          {isOpen && <SilenceCard silencedBy={silencedBy} reaches={reachesOf(finding)} />}
           <Details finding={finding} />
-        </div>
-        <div class="stack">
-          <OtherCauses finding={finding} />
-          <Boots finding={finding} />
-          <Changes finding={finding} />
-          <Timeline finding={finding} />
-          <Instances finding={finding} />
-          <Checks checked={finding.checked} unchecked={finding.unchecked} whenNone={nothingUncheckedText(finding)} />
-          <History finding={finding} />
-        </div>
-      </div>
-    </>
+        </>
+      }
+    >
+      <OtherCauses finding={finding} />
+      <Boots finding={finding} />
+      <Changes finding={finding} />
+      <Timeline finding={finding} />
+      <Instances finding={finding} />
+      <Checks checked={finding.checked} unchecked={finding.unchecked} whenNone={nothingUncheckedText(finding)} />
+      <History finding={finding} />
+    </DetailPage>
   );
 }
 
 export function FindingPage({ id, episode }: { id: string; episode?: string }) {
-  const state = useLoad(`${id} ${episode}`, () => api.get<FindingDetail>(`/findings/${id}`, { episode }));
-  return <Loaded state={state}>{(finding) => <Finding finding={finding} />}</Loaded>;
+  const state = useLoad(`finding ${id} ${episode}`, (api) => api.get<FindingDetail>(`/findings/${id}`, { episode }));
+  return (
+    <Loaded state={state} what="this finding">
+      {(finding) => <Finding finding={finding} />}
+    </Loaded>
+  );
 }

@@ -1,13 +1,11 @@
 import { useContext, useMemo } from 'preact/hooks';
 import type { RuleEntry } from '../../../../shared/api/answers.js';
-import { collect } from '../../../../shared/api/client.js';
+import { type ApiClient, collect } from '../../../../shared/api/client.js';
 import { MAX_FINDINGS_PER_PAGE } from '../../../../shared/api/limits.js';
-import { exactName } from '../../../../shared/api/worst-findings.js';
 import { KINDS, SEVERITIES } from '../../../../shared/model/finding.js';
 import { count } from '../../../../shared/text/words.js';
-import { api } from './api.js';
 import { CoverageCaveat, useCoverage } from './coverage-caveat.js';
-import { anyOf, type Filter, Filters, PLACE_FILTERS } from './filters.js';
+import { anyOf, FILTERS, type Filter, Filters } from './filters.js';
 import { FindingRows } from './finding-rows.js';
 import { type FindingList, openFindingsReader } from './findings-reader.js';
 import { LiveContext, Loaded, useIsOutOfDate, useLoad } from './load.js';
@@ -25,11 +23,12 @@ const STATUS: Filter = {
   ],
 };
 const RARE_FILTERS: Filter[] = [
-  { name: 'group', label: 'Node group', placeholder: 'name, or gpu-*' },
+  FILTERS.group,
   { name: 'accountName', label: 'Account name', placeholder: 'name, or prod-*' },
-  ...PLACE_FILTERS.slice(1),
+  FILTERS.account,
+  FILTERS.region,
   { name: 'instance', label: 'Instance', placeholder: 'i-…' },
-  { name: 'ami', label: 'AMI', placeholder: 'Id or name' },
+  FILTERS.ami,
   { name: 'since', label: 'Open since (UTC)', isTime: true },
   { name: 'until', label: 'Open until (UTC)', isTime: true },
 ];
@@ -45,22 +44,24 @@ function List({ params }: { params: Params }) {
   const [wanted, setWanted] = useKeptState('findings', MAX_FINDINGS_PER_PAGE);
   const { round } = useContext(LiveContext);
   // Each round reads afresh. Within one, more findings are added to those that have been read.
-  const read = useMemo(() => openFindingsReader(api, params), [round]);
-  const state = useLoad('findings', () => read(wanted), wanted);
-  // Coverage is listed by a cluster's exact name, so for a pattern every cluster counts.
-  const place = { account: params.account, region: params.region, cluster: exactName(params.cluster) };
-  const coverage = useCoverage(place);
+  const reading = useMemo((): { read?: ReturnType<typeof openFindingsReader> } => ({}), [round]);
+  function load(api: ApiClient) {
+    reading.read ??= openFindingsReader(api, params);
+    return reading.read(wanted);
+  }
+  const state = useLoad(href('/findings', params), load, { extent: wanted });
+  const coverage = useCoverage(params);
   const isOutOfDate = useIsOutOfDate();
   const none = Object.keys(params).length > 0 ? 'No findings match these filters.' : 'No open findings.';
   return (
-    <Loaded state={state}>
+    <Loaded state={state} what="the findings">
       {(list) => (
         <>
           <div class="tally" role="status">
             {(list.findings.length > 0 || (coverage.data && !isOutOfDate && !list.isPartial)) && (
               <p>{tallyOf(list, none)}</p>
             )}
-            <CoverageCaveat coverage={coverage} place={place} />
+            <CoverageCaveat coverage={coverage} place={params} />
           </div>
           {list.isPartial && (
             <p class="notice">
@@ -80,14 +81,14 @@ function List({ params }: { params: Params }) {
 }
 
 export function FindingsPage({ route }: { route: PageAddress }) {
-  const rules = useLoad('rules', () => collect(api.items<RuleEntry>('/rules')));
+  const rules = useLoad('rules', (api) => collect(api.items<RuleEntry>('/rules')));
   const usual: Filter[] = [
     STATUS,
     { name: 'severity', label: 'Severity', choices: anyOf(SEVERITIES) },
     { name: 'kind', label: 'Kind', choices: anyOf(KINDS) },
     { name: 'rule', label: 'Cause', choices: anyOf((rules.data ?? []).map(({ id }) => id).sort()) },
-    { name: 'cluster', label: 'Cluster', placeholder: 'name, or prod-*' },
-    { name: 'team', label: 'Team', placeholder: 'name, or web-*' },
+    FILTERS.cluster,
+    FILTERS.team,
   ];
   return (
     <>

@@ -4,6 +4,7 @@ import { isGap } from '../../../../shared/model/coverage.js';
 import { clusterKey } from '../../../../shared/model/fleet.js';
 import { count } from '../../../../shared/text/words.js';
 import type { FindingList } from './findings-reader.js';
+import { byName } from './words.js';
 
 export type ClusterRow = CoverageRow & { cluster: string };
 
@@ -22,8 +23,6 @@ export interface FleetOverview {
   };
   isUnaudited: boolean;
 }
-
-const names = new Intl.Collator('en', { numeric: true });
 
 function countsOf(findings: readonly FindingRow[]): FleetOverview['open'] {
   const counts = { critical: 0, warning: 0, info: 0, total: findings.length, silenced: 0 };
@@ -48,7 +47,7 @@ export function fleetOf(list: FindingList, summary?: Summary, rows?: CoverageRow
     isCut,
     seen: rows && {
       gaps: gapsOf(rows),
-      quiet: quiet.sort((a, b) => names.compare(a.cluster, b.cluster)),
+      quiet: quiet.sort((a, b) => byName(a.cluster, b.cluster)),
       clusterCount: new Set([...broken, ...clusters.map(clusterKey)]).size,
     },
     isUnaudited: summary?.scopes === 0 && broken.size === 0,

@@ -5,7 +5,8 @@ import { groupBy } from '../../../../shared/text/group-by.js';
 import { count, listOf } from '../../../../shared/text/words.js';
 import { Ago, Badge, Fix } from './parts.js';
 import { clusterHref } from './route.js';
-import { accountOf, gapText, REASON_TEXTS } from './words.js';
+import { FoldRow } from './row.js';
+import { accountOf, gapText, placeText, REASON_TEXTS } from './words.js';
 
 const regionOf = ({ region }: CoverageRow) => (region === ALL_REGIONS ? 'all regions' : region);
 
@@ -15,8 +16,9 @@ function Advice({ rows, namesRegions }: { rows: GapRows; namesRegions: boolean }
   const differs = rows.some(({ fix }) => fix !== row.fix);
   return (
     <>
-      {namesRegions && <h3>{listOf(rows.map(regionOf), rows.length)}</h3>}
-      {row.detail && <p>{row.detail}</p>}
+      {namesRegions && <strong>In {listOf(rows.map(regionOf), rows.length)}:</strong>}
+      {/* Without a reason, the row itself gives the detail. */}
+      {row.detail && (row.reason || namesRegions) && <p>{row.detail}</p>}
       {row.status === 'aws-only' && (
         <p>
           {count(row.instances, 'instance')} running,{' '}
@@ -48,41 +50,31 @@ export function Gap({ row, others = [], isOpen = true, linksToCluster }: GapProp
   const regions = others.length > 0 ? count(rows.length, 'region') : regionOf(row);
   const reasons = groupBy(rows, ({ reason }) => reason ?? '');
   return (
-    <details class="gap" open={isOpen}>
-      <summary class="columns">
-        <span class="badges">
-          <Badge tone={levelOf(row)} />
-        </span>
-        <span>
-          <b>{cluster ?? accountOf(row)}</b>
-          <small>
-            {cluster ? accountOf(row) : 'all clusters'} · {regions}
-          </small>
-        </span>
-        <span>
-          <span class="what">{gapText(row)}</span>
-          <small class="why">
-            {reasons.map(([{ reason, detail }]) => (reason ? REASON_TEXTS[reason] : detail)).join(' ')}
-          </small>
-        </span>
-        <small class="when">
+    <FoldRow
+      isOpen={isOpen}
+      badges={<Badge tone={levelOf(row)} />}
+      name={cluster ?? accountOf(row)}
+      place={cluster ? placeText(row) : `all clusters · ${regions}`}
+      what={gapText(row)}
+      why={reasons.map(([{ reason, detail }]) => (reason ? REASON_TEXTS[reason] : detail)).join(' ')}
+      aside={
+        <small>
           {sweptAt ? (
             <>
-              swept <Ago time={sweptAt} />
+              {row.status === 'blind' ? 'tried' : 'swept'} <Ago time={sweptAt} />
             </>
           ) : (
             'never swept'
           )}
         </small>
-        <span class="go">{row.fix ? 'Fix' : 'Details'}</span>
-      </summary>
-      <div class="advice">
-        {reasons.map((same) => (
-          <Advice key={same[0].reason} rows={same} namesRegions={others.length > 0} />
-        ))}
-        {cluster && linksToCluster && <a href={clusterHref({ ...row, cluster })}>Open the cluster's page</a>}
-      </div>
-    </details>
+      }
+      hasFix={row.fix !== undefined}
+    >
+      {reasons.map((same) => (
+        <Advice key={same[0].reason} rows={same} namesRegions={others.length > 0} />
+      ))}
+      {cluster && linksToCluster && <a href={clusterHref({ ...row, cluster })}>Open the cluster's page</a>}
+    </FoldRow>
   );
 }
 

@@ -1,9 +1,8 @@
 import type { CoverageRow } from '../../../../shared/api/answers.js';
-import { readCoverage } from '../../../../shared/api/gaps.js';
+import { mayHold } from '../../../../shared/model/coverage.js';
 import type { Finding } from '../../../../shared/model/finding.js';
 import { traitsOf } from '../../../../shared/model/kinds.js';
-import { api } from './api.js';
-import { useLoad } from './load.js';
+import { useCoverage } from './coverage-caveat.js';
 import { clusterHref } from './route.js';
 
 function whyUnseen({ status }: CoverageRow, finding: Finding): string | undefined {
@@ -17,13 +16,12 @@ function whyUnseen({ status }: CoverageRow, finding: Finding): string | undefine
 
 /** A finding stays open while it cannot be checked, so an open one is not always one that still fails. */
 export function LastSeenNotice({ finding }: { finding: Finding }) {
-  const { id, account, region, cluster } = finding;
-  const { data: rows, error } = useLoad(id, () => readCoverage(api, { account, region, cluster }));
+  const { data: rows, error } = useCoverage(finding);
   const why = rows
-    ? rows.map((row) => whyUnseen(row, finding)).find(Boolean)
+    ? rows.map((row) => mayHold(row, finding) && whyUnseen(row, finding)).find(Boolean)
     : error && "its cluster's coverage could not be read";
   return why ? (
-    <p class="unchecked">
+    <p class="caveat">
       This is the finding as it was last seen. It may have changed or ended since: {why}.{' '}
       <a href={clusterHref(finding)}>See the cluster's coverage</a>
     </p>

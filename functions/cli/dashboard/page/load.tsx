@@ -2,29 +2,44 @@ import { type ComponentChildren, createContext } from 'preact';
 import { useContext, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../../../shared/model/errors.js';
 import { FreshnessContext } from './freshness.js';
-import { type Loading, repeatedRead } from './repeated-read.js';
+import { isOutOfDate, type Load, type Loading, repeatedRead } from './repeated-read.js';
+import { keepForBack, keptForBack } from './visits.js';
 
 export type { Loading };
 
 export interface Live {
   /** Rises whenever everything on the page should be read again. */
   round: number;
+  /** The last round that the user asked for, or that followed a change. */
+  askedRound: number;
   now: number;
   refresh(): void;
 }
 
-export const LiveContext = createContext<Live>({ round: 0, now: 0, refresh() {} });
+export const LiveContext = createContext<Live>({ round: 0, askedRound: 0, now: 0, refresh() {} });
+
+interface LoadOptions {
+  /** A change of it loads again, under the same key. */
+  extent?: string | number;
+  /** Loads again only on request, and not each minute or on Back. */
+  isCostly?: boolean;
+  /** Not to be shown again by Back. */
+  isFleeting?: boolean;
+}
 
 /**
- * Loads again each round, and when `extent` changes. `key` names what is loaded: data stays on show through a reload or
- * a failure, but never under another key. The page's header and notice say when it is busy or out of date.
+ * Loads again each round. `key` names what is loaded, apart from all else on the page: data stays on show through a
+ * reload or a failure, and Back shows it at once, but never under another key. The page's header and notice say when it
+ * is busy or out of date.
  */
-export function useLoad<T>(key: string, load: () => Promise<T>, extent?: string | number): Loading<T> {
-  const { round } = useContext(LiveContext);
+export function useLoad<T>(key: string, load: Load<T>, { extent, isCostly, isFleeting }: LoadOptions = {}): Loading<T> {
+  const { round, askedRound } = useContext(LiveContext);
   const { report } = useContext(FreshnessContext);
   const [shown, setShown] = useState<{ reader: object; state: Loading<T> }>();
+  const keptName = `load ${key}`;
   const reader = useMemo(() => {
-    const made = repeatedRead<T>((state) => {
+    const kept = keptForBack<Loading<T>>(keptName) ?? {};
+    const made = repeatedRead<T>(isOutOfDate(kept) ? {} : { data: kept.data, readAt: kept.readAt }, (state) => {
       setShown({ reader: made, state });
       report(made, state);
     });
@@ -37,8 +52,20 @@ export function useLoad<T>(key: string, load: () => Promise<T>, extent?: string 
     },
     [reader],
   );
-  useLayoutEffect(() => reader.read(load), [reader, round, extent]);
-  return shown?.reader === reader ? shown.state : { isBusy: true };
+
+  const last = useRef<{ reader: object; askedRound: number }>(undefined);
+  useLayoutEffect(() => {
+    const isFirst = last.current?.reader !== reader;
+    if (isFirst && isCostly && reader.initial.data !== undefined) reader.showInitial();
+    else reader.read(load, last.current?.askedRound !== askedRound);
+    last.current = { reader, askedRound };
+  }, [reader, isCostly ? askedRound : round, extent]);
+
+  const state = shown?.reader === reader ? shown.state : { ...reader.initial, isBusy: true };
+  useLayoutEffect(() => {
+    if (!isFleeting) keepForBack(keptName, state);
+  });
+  return state;
 }
 
 /** Whatever says that all is well must go while this is true. */
@@ -59,17 +86,22 @@ export function NotLoaded({ title, error }: { title: string; error: string }) {
   );
 }
 
+/** Stands for data that could not be loaded. Trying again does not help a deployment that is too old. */
+export const LoadFailure = ({ state: { error, needsDeploy }, what }: Omit<LoadedProps<unknown>, 'children'>) => {
+  if (needsDeploy) return <p class="caveat">To see {what}, deploy this version of Rollcall.</p>;
+  return error ? <NotLoaded title={`Could not load ${what}.`} error={error} /> : null;
+};
+
 interface LoadedProps<T> {
   state: Loading<T>;
-  /** Names a part of a page, in the notice that it could not be loaded. */
-  what?: string;
+  /** Names it in the notice that it could not be loaded. */
+  what: string;
   children(data: T): ComponentChildren;
 }
 
-export function Loaded<T>({ state, what = 'this', children }: LoadedProps<T>) {
-  const { data, error } = state;
-  if (data !== undefined) return <>{children(data)}</>;
-  return error ? <NotLoaded title={`Could not load ${what}.`} error={error} /> : <p class="empty">Loading…</p>;
+export function Loaded<T>({ state, what, children }: LoadedProps<T>) {
+  if (state.data !== undefined) return <>{children(state.data)}</>;
+  return state.error ? <LoadFailure state={state} what={what} /> : <p class="empty">Loading…</p>;
 }
 
 /** A change made through the API. The page is read again after it. A second `run` while one is under way does nothing. */

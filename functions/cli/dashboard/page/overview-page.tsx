@@ -1,26 +1,28 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Summary } from '../../../../shared/api/answers.js';
-import { collect } from '../../../../shared/api/client.js';
+import { type ApiClient, collect } from '../../../../shared/api/client.js';
 import { GAP_LEVELS, type GapRows, levelOf } from '../../../../shared/api/gaps.js';
 import { SEVERITIES } from '../../../../shared/model/finding.js';
-import type { RiskRow } from '../../../../shared/model/risk-row.js';
+import { clusterKey } from '../../../../shared/model/fleet.js';
+import { type RiskRow, worstRiskFirst } from '../../../../shared/model/risk-row.js';
 import { HOUR_MS } from '../../../../shared/model/time.js';
 import { groupBy } from '../../../../shared/text/group-by.js';
-import { count, listOf } from '../../../../shared/text/words.js';
-import { api } from './api.js';
+import { count } from '../../../../shared/text/words.js';
 import { CoverageUnread, useCoverage } from './coverage-caveat.js';
 import { FindingRows } from './finding-rows.js';
 import { type FindingList, openFindingsReader } from './findings-reader.js';
 import { type ClusterRow, type FleetOverview, fleetOf, headlineOf } from './fleet.js';
 import { Gaps } from './gap.js';
-import { Loaded, type Loading, useIsOutOfDate, useLoad } from './load.js';
-import { Badge, Card, Title } from './parts.js';
+import { Loaded, LoadFailure, type Loading, useIsOutOfDate, useLoad } from './load.js';
+import { Badge, Card, SeeAll, Title } from './parts.js';
+import { RiskRows } from './risk-rows.js';
 import { clusterHref, href, type PageAddress } from './route.js';
 import { Trend } from './trend.js';
-import { accountOf, TONES, type Tone } from './words.js';
+import { placeText, TONES, type Tone } from './words.js';
 
 const MAX_FINDINGS = 20;
 const MAX_GAPS = 10;
+const MAX_RISKS = 5;
 const MAX_CAUSES = 6;
 /** The page appears in one piece, unless one of its reads holds up the findings for longer than this. */
 const WAIT_FOR_ALL_MS = 3000;
@@ -45,10 +47,7 @@ function OpenFindings({ list, fleet: { open, isCut } }: { list: FindingList; fle
     <Card title="Open findings" aside={figures} isList>
       <FindingRows findings={list.findings} />
       {list.hasMore && (
-        <p class="more">
-          These are the worst {list.findings.length}
-          {!isCut && ` of ${open.total}`}. <a href={href('/findings')}>See them all</a>
-        </p>
+        <SeeAll shown={list.findings.length} total={isCut ? undefined : open.total} to={href('/findings')} />
       )}
     </Card>
   );
@@ -66,23 +65,21 @@ function NotCovered({ gaps }: { gaps: GapRows[] }) {
   return (
     <Card title="Not fully covered" aside={figures} isList>
       <Gaps gaps={gaps.slice(0, MAX_GAPS)} isOpen={false} />
-      {gaps.length > MAX_GAPS && (
-        <p class="more">
-          These are the worst {MAX_GAPS} of {gaps.length}. <a href={href('/coverage')}>See them all</a>
-        </p>
-      )}
+      {gaps.length > MAX_GAPS && <SeeAll shown={MAX_GAPS} total={gaps.length} to={href('/coverage')} />}
     </Card>
   );
 }
 
-function Risks({ risks: { data, error } }: { risks: Loading<RiskRow[]> }) {
-  if (!data) return error ? <p class="caveat">Risks could not be read. {error}</p> : null;
-  if (data.length === 0) return null;
-  const groups = listOf(data.map(({ cluster, group }) => `${cluster} / ${group}`));
+/** One whose failure has begun is among the findings. */
+function Risks({ risks }: { risks: Loading<RiskRow[]> }) {
+  if (!risks.data) return <LoadFailure state={risks} what="the risks" />;
+  const coming = risks.data.filter(({ finding }) => !finding).sort(worstRiskFirst);
+  if (coming.length === 0) return null;
   return (
-    <p class="caveat warning">
-      The next node will fail in <a href={href('/risks')}>{count(data.length, 'group')}</a>: {groups}.
-    </p>
+    <Card title="Risks" aside={<a href={href('/risks')}>All risks</a>} isList>
+      <RiskRows risks={coming.slice(0, MAX_RISKS)} unfolded={0} />
+      {coming.length > MAX_RISKS && <SeeAll shown={MAX_RISKS} total={coming.length} to={href('/risks')} />}
+    </Card>
   );
 }
 
@@ -106,18 +103,21 @@ const SharedCauses = ({ causes }: Pick<Summary, 'causes'>) => (
   </Card>
 );
 
-function Quiet({ quiet }: { quiet: ClusterRow[] }) {
+function Quiet({ quiet, risks = [] }: { quiet: ClusterRow[]; risks?: RiskRow[] }) {
   if (useIsOutOfDate() || quiet.length === 0) return null;
+  const risky = new Set(risks.map(({ account, region, cluster = '' }) => clusterKey({ account, region, cluster })));
   return (
     <Card title="Fully covered, no open findings" aside={<small>{count(quiet.length, 'cluster')}</small>}>
       <div class="chips">
         {groupBy(quiet, ({ cluster }) => cluster).flatMap((namesakes) =>
           namesakes.map((each) => {
-            const where = `${accountOf(each)} · ${each.region}`;
+            const where = placeText(each);
+            const hasRisk = risky.has(clusterKey(each));
             return (
-              <a key={clusterHref(each)} href={clusterHref(each)} title={where}>
+              <a key={clusterHref(each)} href={clusterHref(each)} title={where} class={hasRisk ? 'warning' : 'full'}>
                 {each.cluster}
                 {namesakes.length > 1 && <small> {where}</small>}
+                {hasRisk && <small> has a risk</small>}
               </a>
             );
           }),
@@ -131,7 +131,7 @@ function Past({ summary, hours, severity }: { summary: Summary; hours: string; s
   // An older stack does not name a cause's clusters.
   const shared = summary.causes.filter(({ rule, clusters, worstClusters }) => rule && clusters > 1 && worstClusters);
   return (
-    <div class={shared.length > 0 ? 'pair wide-left' : undefined}>
+    <div class={shared.length > 0 ? 'pair' : undefined}>
       <Trend summary={summary} hours={hours} severity={SEVERITIES.find((each) => each === severity)} />
       {shared.length > 0 && <SharedCauses causes={shared} />}
     </div>
@@ -139,11 +139,11 @@ function Past({ summary, hours, severity }: { summary: Summary; hours: string; s
 }
 
 /** Without a chosen range, a day; or an hour while that is all there is. */
-async function loadSummary(chosen?: string): Promise<{ summary: Summary; hours: string }> {
+async function loadSummary(api: ApiClient, chosen?: string): Promise<{ summary: Summary; hours: string }> {
   const hours = chosen ?? '24';
   const summary = await api.get<Summary>('/summary', { hours });
   const isNew = Date.parse(summary.at) - Date.parse(summary.trend.auditedSince ?? '') < HOUR_MS;
-  return !chosen && isNew ? loadSummary('1') : { summary, hours };
+  return !chosen && isNew ? loadSummary(api, '1') : { summary, hours };
 }
 
 function useHasWaited(ms: number): boolean {
@@ -156,11 +156,11 @@ function useHasWaited(ms: number): boolean {
 }
 
 export function OverviewPage({ route: { params } }: { route: PageAddress }) {
-  const findings = useLoad('findings', () => openFindingsReader(api, {})(MAX_FINDINGS));
+  const findings = useLoad('worst findings', (api) => openFindingsReader(api, {})(MAX_FINDINGS));
   const coverage = useCoverage();
   // The page stays up while another range loads, so that the focus and the scroll position do too.
-  const past = useLoad('summary', () => loadSummary(params.hours), params.hours);
-  const risks = useLoad('risks', () => collect(api.items<RiskRow>('/risks', { verdict: 'will-fail' })));
+  const past = useLoad('summary', (api) => loadSummary(api, params.hours), { extent: params.hours });
+  const risks = useLoad('failing risks', (api) => collect(api.items<RiskRow>('/risks', { verdict: 'will-fail' })));
   const isReady = useHasWaited(WAIT_FOR_ALL_MS) || [coverage, past, risks].every(({ data, error }) => data || error);
 
   function show(list: FindingList) {
@@ -190,9 +190,13 @@ export function OverviewPage({ route: { params } }: { route: PageAddress }) {
         <Loaded state={past} what="the chart">
           {(loaded) => <Past {...loaded} severity={params.severity} />}
         </Loaded>
-        {seen && <Quiet quiet={seen.quiet} />}
+        {seen && <Quiet quiet={seen.quiet} risks={risks.data} />}
       </>
     );
   }
-  return <Loaded state={isReady || !findings.data ? findings : {}}>{show}</Loaded>;
+  return (
+    <Loaded state={isReady || !findings.data ? findings : {}} what="the findings">
+      {show}
+    </Loaded>
+  );
 }

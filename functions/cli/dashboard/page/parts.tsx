@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useContext, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { duration } from '../../../../shared/model/time.js';
 import { stepsOf } from '../../../../shared/text/fix.js';
 import { allPrintable } from '../../../../shared/text/printable.js';
@@ -58,6 +58,41 @@ export const Failure = ({ error }: { error?: string }) =>
       {error}
     </p>
   ) : null;
+
+export function Field(props: { label: string; isSet?: boolean; children(id: string): ComponentChildren }) {
+  const id = useId();
+  return (
+    <div class={props.isSet ? 'field set' : 'field'}>
+      <label for={id}>{props.label}</label>
+      {props.children(id)}
+    </div>
+  );
+}
+
+/** Links to the same view with one parameter changed. `choices` are titles by their values. */
+export const Choices = (props: {
+  label: string;
+  choices: Record<string, string>;
+  current?: string;
+  hrefOf(value: string): string;
+}) => (
+  <nav class="choices" aria-label={props.label}>
+    <small>{props.label}</small>
+    {Object.entries(props.choices).map(([value, title]) => (
+      <a key={value} href={props.hrefOf(value)} aria-current={value === props.current}>
+        {title}
+      </a>
+    ))}
+  </nav>
+);
+
+/** Under a list that shows only its first rows. */
+export const SeeAll = ({ shown, total, to }: { shown: number; total?: number; to: string }) => (
+  <p class="more">
+    These are the worst {shown}
+    {total !== undefined && ` of ${total}`}. <a href={to}>See them all</a>
+  </p>
+);
 
 /** Scrolls sideways on a phone. */
 export const Table = ({ titles, children }: { titles: string[]; children: ComponentChildren }) => (

@@ -1,5 +1,7 @@
-import { messageOf } from '../../../../shared/model/errors.js';
+import type { ApiClient } from '../../../../shared/api/client.js';
+import { CallError, messageOf } from '../../../../shared/model/errors.js';
 import { duration } from '../../../../shared/model/time.js';
+import { apiUntil } from './api.js';
 
 export const REFRESH_MS = 60_000;
 /** A read that takes longer is reported as failing, and is still waited for. */
@@ -13,67 +15,76 @@ export interface Loading<T> {
   readAt?: number;
   /** Stays until a read succeeds. */
   error?: string;
+  /** The error is that the deployment is from before this route. */
+  needsDeploy?: boolean;
   isBusy?: boolean;
 }
+
+export type Load<T> = (api: ApiClient) => Promise<T>;
 
 export const isOutOfDate = ({ readAt, error }: Loading<unknown>): boolean =>
   readAt !== undefined && (error !== undefined || Date.now() - readAt >= MAX_AGE_MS);
 
 /** Reads one thing again and again, and tells `show` of each change. The wait for an answer is never started afresh. */
-export function repeatedRead<T>(show: (state: Loading<T>) => void) {
-  let state: Loading<T> = {};
-  let started = 0;
-  let answered = 0;
+export function repeatedRead<T>(initial: Loading<T>, show: (state: Loading<T>) => void) {
+  let state = initial;
+  // A browser has six connections to a server, so a request that nobody waits for must give its own back.
+  let requests = new AbortController();
   let isOverdue = false;
-  let isStopped = false;
-  let queued: (() => Promise<T>) | undefined;
+  let queued: Load<T> | undefined;
   let patience: ReturnType<typeof setTimeout> | undefined;
   let ageing: ReturnType<typeof setTimeout> | undefined;
 
-  function change(changes: Loading<T>): void {
+  function change(changes: Loading<T> = {}): void {
     state = { ...state, ...changes };
+    clearTimeout(ageing);
+    if (state.readAt !== undefined && !isOutOfDate(state)) {
+      ageing = setTimeout(() => change(), state.readAt + MAX_AGE_MS - Date.now());
+    }
     show(state);
   }
 
   function giveNotice(): void {
     isOverdue = true;
-    change({ error: `The findings API has not answered for over ${duration(PATIENCE_MS)}.` });
+    change({ error: `The findings API has not answered for over ${duration(PATIENCE_MS)}.`, needsDeploy: false });
   }
 
-  function finish(turn: number, result: Loading<T>): void {
-    if (isStopped || turn < answered) return;
-    answered = turn;
-    change({ ...result, isBusy: turn < started });
-    if (!result.error) {
-      clearTimeout(ageing);
-      ageing = setTimeout(() => change({}), MAX_AGE_MS);
-    }
-    if (state.isBusy) return;
+  async function attempt(load: Load<T>): Promise<void> {
+    const { signal } = requests;
+    const readAt = Date.now();
+    queued = undefined;
+    change({ isBusy: true });
+    const result = await load(apiUntil(signal)).then(
+      (data) => ({ data, readAt, error: undefined, needsDeploy: false }),
+      (error) => ({ error: messageOf(error), needsDeploy: error instanceof CallError && error.code === '404' }),
+    );
+    if (signal.aborted) return;
     clearTimeout(patience);
     isOverdue = false;
+    change({ ...result, isBusy: false });
     if (queued) read(queued);
   }
 
-  function read(load: () => Promise<T>): void {
-    // The answer on its way may be older than a change just made, so another read follows it. One that is overdue may
-    // never come, so the next goes beside it.
-    queued = state.isBusy && !isOverdue ? load : undefined;
-    if (queued) return;
-    if (!state.isBusy) patience = setTimeout(giveNotice, PATIENCE_MS);
-    const turn = ++started;
-    const readAt = Date.now();
-    change({ isBusy: true });
-    load().then(
-      (data) => finish(turn, { data, readAt, error: undefined }),
-      (error) => finish(turn, { error: messageOf(error) }),
-    );
+  /** With `isAsked`, it takes the place of a read that is overdue, whose answer may never come. */
+  function read(load: Load<T>, isAsked = false): void {
+    if (!state.isBusy) {
+      patience = setTimeout(giveNotice, PATIENCE_MS);
+    } else if (isOverdue && isAsked) {
+      requests.abort();
+      requests = new AbortController();
+    } else {
+      // The answer on its way may be older than a change just made, so another read follows it.
+      queued = load;
+      return;
+    }
+    attempt(load);
   }
 
   function stop(): void {
-    isStopped = true;
+    requests.abort();
     clearTimeout(patience);
     clearTimeout(ageing);
   }
 
-  return { read, stop };
+  return { initial, read, showInitial: () => change(), stop };
 }

@@ -3,18 +3,17 @@ import { groupBy } from '../../../../shared/text/group-by.js';
 import { notCheckedTexts } from '../../../../shared/text/not-checked.js';
 import { count, listOf } from '../../../../shared/text/words.js';
 import { Ago, Badge, Fix } from './parts.js';
-import { clusterHref, href } from './route.js';
-import { accountOf, type Tone } from './words.js';
+import { findingHref, placeHref, riskHref } from './route.js';
+import { FoldRow, type RowCells } from './row.js';
+import { causeText, placeText, type Tone } from './words.js';
 
-export const VERDICTS: Record<RiskRow['verdict'], { title: string; tone: Tone }> = {
-  'will-fail': { title: 'Will fail', tone: 'critical' },
-  'at-risk': { title: 'At risk', tone: 'warning' },
-  unknown: { title: 'Unknown', tone: 'blind' },
-  'not-judged': { title: 'Not judged', tone: 'not-swept' },
-  clear: { title: 'Clear', tone: 'full' },
+export const VERDICTS: Record<RiskRow['verdict'], { title: string; tone: Tone; headline: string }> = {
+  'will-fail': { title: 'Will fail', tone: 'critical', headline: 'The next node will fail' },
+  'at-risk': { title: 'At risk', tone: 'warning', headline: 'The next node is at risk' },
+  unknown: { title: 'Unknown', tone: 'blind', headline: 'What it launches could not be read' },
+  'not-judged': { title: 'Not judged', tone: 'not-swept', headline: 'Preflight has not judged it' },
+  clear: { title: 'Clear', tone: 'full', headline: 'Preflight found no risk' },
 };
-
-export const riskHref = (id: string): string => href('/risks', { id });
 
 export const needsALook = ({ verdict, stale }: RiskRow): boolean => verdict !== 'clear' || stale;
 
@@ -32,9 +31,12 @@ export function RiskBadges({ risk: { verdict, stale, silencedBy } }: { risk: Ris
 export const riskNameOf = ({ cluster, group, verdict }: RiskRow): string =>
   cluster ? `${cluster} / ${group ?? (verdict === 'unknown' ? 'other groups' : 'all groups')}` : 'All clusters';
 
+export const headlineOf = ({ verdict, stale }: RiskRow): string =>
+  stale && verdict === 'clear' ? 'Its judgement is overdue' : VERDICTS[verdict].headline;
+
 /** Its first cause, or why it has no verdict. */
 export function riskSummaryOf({ verdict, stale, causes: [cause], unchecked }: RiskRow): string {
-  if (cause) return cause.summary;
+  if (cause) return causeText(cause);
   if (verdict === 'not-judged') return unchecked[0]?.reason ?? 'It has not been judged.';
   if (verdict === 'unknown') return `Not checked: ${listOf(notCheckedTexts(unchecked), 1)}.`;
   return stale ? 'No cause was found when it was last judged, which is too long ago.' : 'No rule found a cause.';
@@ -52,7 +54,7 @@ export function RiskNotes({ risk }: { risk: RiskRow }) {
     <>
       {finding && (
         <p>
-          <strong>It is failing already:</strong> <a href={href(`/findings/${finding}`)}>see the finding</a>.
+          The failure has begun: <a href={findingHref(finding)}>see the finding</a>.
         </p>
       )}
       {notes.length > 0 && <p class="muted">{notes.join(' ')}</p>}
@@ -60,42 +62,40 @@ export function RiskNotes({ risk }: { risk: RiskRow }) {
   );
 }
 
+export const riskCells = (risk: RiskRow): RowCells => ({
+  badges: <RiskBadges risk={risk} />,
+  name: riskNameOf(risk),
+  place: placeText(risk),
+  what: risk.finding ? 'It is failing already' : headlineOf(risk),
+  why: riskSummaryOf(risk),
+  hasFix: risk.causes.length > 0,
+  isSilenced: risk.silencedBy !== undefined,
+});
+
 function Risk({ risk, regions, isUnfolded }: { risk: RiskRow; regions: number; isUnfolded: boolean }) {
-  const { id, account, region, cluster, judgedAt, causes } = risk;
+  const { id, cluster, judgedAt, causes } = risk;
   const [cause] = causes;
-  const placeHref = cluster ? clusterHref({ account, region, cluster }) : href('/coverage', { account });
+  const others = causes.length > 1 ? `, with ${count(causes.length - 1, 'more cause')}` : '';
   return (
-    <article class="risk" aria-label={riskNameOf(risk)}>
-      <div class="badges">
-        <RiskBadges risk={risk} />
-      </div>
-      <div>
-        <b>
-          <a href={id ? riskHref(id) : placeHref}>{riskNameOf(risk)}</a>
-        </b>
-        <small class="below">
-          {accountOf(risk)} · {regions > 1 ? count(regions, 'region') : region}
-          {judgedAt && (
-            <>
-              {' · '}judged <Ago time={judgedAt} />
-            </>
-          )}
-        </small>
-      </div>
-      <div class="fix">
-        <p>
-          {riskSummaryOf(risk)}{' '}
-          {id && causes.length > 1 && <a href={riskHref(id)}>{count(causes.length - 1, 'more cause')}</a>}
-        </p>
-        <RiskNotes risk={risk} />
-        {cause && (
-          <details open={isUnfolded}>
-            <summary>Fix</summary>
-            <Fix fix={cause.fix} />
-          </details>
-        )}
-      </div>
-    </article>
+    <FoldRow
+      {...riskCells(regions > 1 ? { ...risk, region: count(regions, 'region') } : risk)}
+      aside={
+        judgedAt && (
+          <small>
+            judged <Ago time={judgedAt} />
+          </small>
+        )
+      }
+      isOpen={isUnfolded && cause !== undefined}
+    >
+      <RiskNotes risk={risk} />
+      {cause && <Fix fix={cause.fix} />}
+      {id ? (
+        <a href={riskHref(id)}>Open the risk's page{others}</a>
+      ) : (
+        <a href={placeHref(risk)}>{cluster ? "Open the cluster's page" : "See the account's coverage"}</a>
+      )}
+    </FoldRow>
   );
 }
 
@@ -105,7 +105,7 @@ const rowKeyOf = (risk: RiskRow) =>
 
 /** The fixes of the first `unfolded` are shown at once. */
 export const RiskRows = ({ risks, unfolded }: { risks: RiskRow[]; unfolded: number }) => (
-  <div class="rows risks">
+  <div class="rows">
     {groupBy(risks, rowKeyOf).map(([risk, ...others], i) => (
       <Risk
         key={rowKeyOf(risk)}

@@ -1,8 +1,9 @@
-import { collect } from '../../../../shared/api/client.js';
+import { type ApiClient, collect } from '../../../../shared/api/client.js';
+import { exactName } from '../../../../shared/api/worst-findings.js';
+import { fitsNames } from '../../../../shared/model/name-filters.js';
 import { RISK_STATES, type RiskRow, skippedChecksOf, worstRiskFirst } from '../../../../shared/model/risk-row.js';
 import { count, listOf } from '../../../../shared/text/words.js';
-import { api } from './api.js';
-import { type Filter, Filters } from './filters.js';
+import { FILTERS, type Filter, Filters } from './filters.js';
 import { Loaded, useIsOutOfDate, useLoad } from './load.js';
 import { Title } from './parts.js';
 import { RiskPage } from './risk-page.js';
@@ -20,20 +21,29 @@ const USUAL_FILTERS: Filter[] = [
       ['all', 'all'],
     ],
   },
-  { name: 'cluster', label: 'Cluster', placeholder: 'exact name' },
+  FILTERS.cluster,
+  FILTERS.team,
 ];
 const RARE_FILTERS: Filter[] = [
-  { name: 'account', label: 'Account', placeholder: '12 digits' },
-  { name: 'region', label: 'Region' },
-  { name: 'group', label: 'Group', placeholder: 'exact name' },
-  { name: 'team', label: 'Team' },
+  FILTERS.group,
+  FILTERS.account,
+  FILTERS.region,
   { name: 'rule', label: 'Cause', placeholder: 'rule id' },
-  { name: 'ami', label: 'AMI', placeholder: 'Id or name' },
+  FILTERS.ami,
 ];
 const ROWS_AT_ONCE = 50;
 const UNFOLDED = 3;
 
-function tallyOf(rows: RiskRow[]): string {
+/** The API takes only exact names. What could not be named may be any group, and belong to any team. */
+async function readRisks(api: ApiClient, params: Params): Promise<RiskRow[]> {
+  // The tally counts the clear groups too: no risks must not look the same as no judgements.
+  const { verdict = 'all', cluster, group, team } = params;
+  const query = { ...params, verdict, cluster: exactName(cluster), group: exactName(group), team: exactName(team) };
+  const rows = await collect(api.items<RiskRow>('/risks', query));
+  return rows.filter((row) => !row.cluster || fitsNames(row.id ? { cluster, group, team } : { cluster }, row));
+}
+
+function tallyOf(rows: RiskRow[], none: string): string {
   const groups = rows.filter(({ id }) => id);
   const stateOf = ({ verdict, stale }: RiskRow) => (stale && verdict === 'clear' ? 'stale' : verdict);
   const states = [...RISK_STATES, 'stale'].flatMap((state) => {
@@ -42,7 +52,7 @@ function tallyOf(rows: RiskRow[]): string {
   });
   const unseen = rows.length - groups.length;
   return [
-    groups.length > 0 && `${count(groups.length, 'group')}: ${listOf(states, states.length)}.`,
+    groups.length > 0 ? `${count(groups.length, 'group')}: ${listOf(states, states.length)}.` : none,
     unseen > 0 && `Not every group was judged in ${count(unseen, 'cluster or region', 'clusters or regions')}.`,
   ]
     .filter(Boolean)
@@ -52,13 +62,14 @@ function tallyOf(rows: RiskRow[]): string {
 function List({ params }: { params: Params }) {
   const { verdict } = params;
   const [limit, setLimit] = useKeptState('risks', ROWS_AT_ONCE);
-  // The tally counts the clear groups too: no risks must not look the same as no judgements.
-  const state = useLoad('risks', () => collect(api.items<RiskRow>('/risks', { ...params, verdict: verdict ?? 'all' })));
+  const state = useLoad(href('/risks', params), (api) => readRisks(api, params));
   const isOutOfDate = useIsOutOfDate();
   const none =
-    Object.keys(params).length > 0 ? 'No group matches these filters.' : 'No group has been found, so none is judged.';
+    Object.keys(params).length > 0
+      ? 'No known group matches these filters.'
+      : 'No group has been found, so none is judged.';
   return (
-    <Loaded state={state}>
+    <Loaded state={state} what="the risks">
       {(all) => {
         const rows = all.filter((row) => verdict || needsALook(row)).sort(worstRiskFirst);
         const skipped = skippedChecksOf(all);
@@ -66,7 +77,7 @@ function List({ params }: { params: Params }) {
           <>
             <p class="lead" role="status">
               {isOutOfDate && 'When last read: '}
-              {tallyOf(all) || none}
+              {tallyOf(all, none)}
             </p>
             <RiskRows risks={rows.slice(0, limit)} unfolded={UNFOLDED} />
             {rows.length > limit && (
@@ -96,7 +107,7 @@ export function RisksPage({ route }: { route: PageAddress }) {
     <>
       <div>
         <Title>Risks</Title>
-        <p class="muted">Would each group's next machine join? Preflight judges its settings before it launches.</p>
+        <p class="muted">Would each group's next node join? Preflight judges its settings before it launches.</p>
       </div>
       <Filters route={route} usual={USUAL_FILTERS} rare={RARE_FILTERS} />
       <List key={href('', params)} params={params} />

@@ -1,6 +1,7 @@
+import type { ApiClient } from '../../../../shared/api/client.js';
 import { HOUR_MS, iso } from '../../../../shared/model/time.js';
 import type { Joins } from '../../../../shared/rollouts/answers.js';
-import { api, readSource } from './api.js';
+import { readSource } from './api.js';
 import type { Params } from './route.js';
 
 export const RANGES = { 2: '2 h', 6: '6 h', 24: '24 h', 168: '7 d', 720: '30 d' };
@@ -17,7 +18,7 @@ export interface JoinsInRange extends Joins {
 }
 
 /** The range is measured on the server's clock, which a replay has stopped. */
-export async function readJoins({ hours: asked, since, ...query }: Params): Promise<JoinsInRange> {
+export async function readJoins(api: ApiClient, { hours: asked, since, ...query }: Params): Promise<JoinsInRange> {
   const { kind, now } = await readSource();
   const isValid = Number(asked) > 0 && Number(asked) < 1e6;
   if (asked && !isValid) throw new Error('hours: must be a number of hours, such as 24.');

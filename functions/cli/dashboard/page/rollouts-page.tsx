@@ -3,9 +3,9 @@ import type { JoinRow, Joins } from '../../../../shared/rollouts/answers.js';
 import { mayLackRows } from '../../../../shared/rollouts/blind-spots.js';
 import { namer } from '../../../../shared/rollouts/dimensions.js';
 import { count, listOf } from '../../../../shared/text/words.js';
-import { type Filter, Filters } from './filters.js';
+import { FILTERS, type Filter, Filters } from './filters.js';
 import { Loaded, useLoad } from './load.js';
-import { Card, Title } from './parts.js';
+import { Card, Choices, Title } from './parts.js';
 import { ChartLegend } from './rollout-chart.js';
 import { BlindSpots, isFew, withUnrecorded } from './rollout-figures.js';
 import { BREAKDOWNS, closerLook, findingFiltersOf } from './rollout-links.js';
@@ -18,16 +18,13 @@ import { utc } from './words.js';
 
 type Props = { joins: Joins; params: Params };
 
-const USUAL_FILTERS: Filter[] = [
-  { name: 'cluster', label: 'Cluster', placeholder: 'shop,batch-*' },
-  { name: 'ami', label: 'AMI', placeholder: 'Id, name or release' },
-];
+const USUAL_FILTERS: Filter[] = [FILTERS.cluster, FILTERS.ami];
 const RARE_FILTERS: Filter[] = [
-  { name: 'account', label: 'Account', placeholder: '12 digits' },
-  { name: 'region', label: 'Region' },
+  FILTERS.account,
+  FILTERS.region,
   { name: 'exactCluster', label: 'Exact cluster name' },
-  { name: 'group', label: 'Group' },
-  { name: 'team', label: 'Team' },
+  FILTERS.group,
+  FILTERS.team,
   { name: 'type', label: 'Instance type', placeholder: 'm7i.*' },
   { name: 'zone', label: 'Zone' },
   { name: 'since', label: 'Launched since (UTC)', isTime: true },
@@ -168,26 +165,10 @@ function Rollouts({ joins, params }: Props) {
   );
 }
 
-const Choices = (props: {
-  label: string;
-  choices: [string, string][];
-  current?: string;
-  hrefOf(value: string): string;
-}) => (
-  <nav class="choices" aria-label={props.label}>
-    <small>{props.label}</small>
-    {props.choices.map(([value, title]) => (
-      <a key={value} href={props.hrefOf(value)} aria-current={value === props.current}>
-        {title}
-      </a>
-    ))}
-  </nav>
-);
-
 export function RolloutsPage({ route }: { route: PageAddress }) {
   const { params } = route;
   const { by = 'ami-name' } = params;
-  const state = useLoad(href('', params), () => readJoins({ ...params, by }));
+  const state = useLoad(href('/rollouts', params), (api) => readJoins(api, { ...params, by }));
   return (
     <>
       <Title>Rollouts</Title>
@@ -195,18 +176,20 @@ export function RolloutsPage({ route }: { route: PageAddress }) {
       <div class="spread">
         <Choices
           label="By"
-          choices={Object.entries(BREAKDOWNS).map(([value, { title }]) => [value, title])}
+          choices={Object.fromEntries(Object.entries(BREAKDOWNS).map(([value, { title }]) => [value, title]))}
           current={by}
           hrefOf={(value) => href('/rollouts', { ...params, by: value })}
         />
         <Choices
           label="Range"
-          choices={Object.entries(RANGES)}
+          choices={RANGES}
           current={params.since ? undefined : (params.hours ?? state.data?.hours?.toString())}
           hrefOf={(hours) => href('/rollouts', { ...params, hours, since: undefined, until: undefined })}
         />
       </div>
-      <Loaded state={state}>{(joins) => <Rollouts joins={joins} params={params} />}</Loaded>
+      <Loaded state={state} what="the rollouts">
+        {(joins) => <Rollouts joins={joins} params={params} />}
+      </Loaded>
     </>
   );
 }

@@ -13,8 +13,25 @@ export function href(path: string, params: Params = {}): string {
   return `#${path}${query.size > 0 ? `?${query}` : ''}`;
 }
 
-export const clusterHref = ({ account, region, cluster }: Record<'account' | 'region' | 'cluster', string>): string =>
+export type ClusterPlace = Record<'account' | 'region' | 'cluster', string>;
+
+export const clusterHref = ({ account, region, cluster }: ClusterPlace): string =>
   href('/cluster', { account, region, cluster });
+
+/** A cluster's page, or the coverage of an account whose clusters are not known. */
+export const placeHref = ({
+  account,
+  region,
+  cluster,
+}: {
+  account: string;
+  region: string;
+  cluster?: string;
+}): string => (cluster ? clusterHref({ account, region, cluster }) : href('/coverage', { account }));
+
+export const findingHref = (id: string, params?: Params): string => href(`/findings/${id}`, params);
+
+export const riskHref = (id: string): string => href('/risks', { id });
 
 function currentRoute(): PageAddress {
   const [path, ...query] = location.hash.slice(1).split('?');

@@ -1,4 +1,5 @@
-import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { useContext, useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { LiveContext } from './load.js';
 import { href, type PageAddress } from './route.js';
 
 const isTyping = ({ target }: KeyboardEvent) => target instanceof Element && target.closest('input, textarea, select');
@@ -6,6 +7,7 @@ const isTyping = ({ target }: KeyboardEvent) => target instanceof Element && tar
 /** The field holds its own text, so that a refresh of the page cannot undo what is being typed. */
 export function SearchBox({ route }: { route: PageAddress }) {
   const input = useRef<HTMLInputElement>(null);
+  const { refresh } = useContext(LiveContext);
   const searched = route.path === '/search' ? (route.params.q ?? '') : '';
   useLayoutEffect(() => {
     if (input.current) input.current.value = searched;
@@ -25,7 +27,8 @@ export function SearchBox({ route }: { route: PageAddress }) {
   function submit(event: Event) {
     event.preventDefault();
     const q = input.current?.value.trim();
-    if (q) location.hash = href('/search', { q });
+    if (q && q === searched) refresh();
+    else if (q) location.hash = href('/search', { q });
   }
   return (
     <search class="search-box">

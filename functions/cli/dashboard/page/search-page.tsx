@@ -2,9 +2,10 @@ import { useMemo } from 'preact/hooks';
 import type { SearchResult } from '../../../../shared/api/search/answers.js';
 import { caveatsOf, headlineOf, readSearch, type SearchOutcome } from '../../../../shared/api/search/read-search.js';
 import { groupBy } from '../../../../shared/text/group-by.js';
-import { api } from './api.js';
+import { count } from '../../../../shared/text/words.js';
+import { apiUntil } from './api.js';
 import { Loaded, useLoad } from './load.js';
-import { Title } from './parts.js';
+import { Card, Title } from './parts.js';
 import type { PageAddress } from './route.js';
 import { ResultRow } from './search-rows.js';
 import { useKeptState } from './visits.js';
@@ -33,21 +34,20 @@ function Results({ results, text }: { results: [SearchResult, ...SearchResult[]]
   const [isWhole, setWhole] = useKeptState(`all ${type}`, false);
   const shown = isWhole ? results : results.slice(0, FIRST_SHOWN[type === 'finding' ? 'findings' : 'others']);
   return (
-    <section class="results" aria-label={HEADINGS[type]}>
-      <h2>
-        {HEADINGS[type]} <small>{results.length}</small>
-      </h2>
-      <div class="rows">
+    <Card title={HEADINGS[type]} aside={<small>{count(results.length, 'result')}</small>} isList>
+      <div class="rows results">
         {shown.map((result, i) => (
           <ResultRow key={i} result={result} text={text} />
         ))}
       </div>
       {shown.length < results.length && (
-        <button type="button" onClick={() => setWhole(true)}>
-          Show all {results.length} {HEADINGS[type].toLowerCase()}
-        </button>
+        <p class="more">
+          <button type="button" onClick={() => setWhole(true)}>
+            Show all {results.length} {HEADINGS[type].toLowerCase()}
+          </button>
+        </p>
       )}
-    </section>
+    </Card>
   );
 }
 
@@ -70,14 +70,17 @@ function Outcome({ outcome }: { outcome: SearchOutcome }) {
 
 export function SearchPage({ route }: { route: PageAddress }) {
   const q = route.params.q?.trim() ?? '';
-  const state = useLoad(q, async () => (q ? readSearch(api, q) : null));
+  // A search reads every finding.
+  const state = useLoad(`search ${q}`, async (api) => (q ? readSearch(api, q) : null), { isCostly: true });
   const { data } = state;
   return (
     <>
       <div aria-live="polite">
         <Title isAllClear={data?.items.length === 0}>{data ? headlineOf(data) : 'Search'}</Title>
       </div>
-      <Loaded state={state}>{(outcome) => (outcome ? <Outcome outcome={outcome} /> : <Hint />)}</Loaded>
+      <Loaded state={state} what="search results">
+        {(outcome) => (outcome ? <Outcome outcome={outcome} /> : <Hint />)}
+      </Loaded>
     </>
   );
 }
@@ -85,14 +88,14 @@ export function SearchPage({ route }: { route: PageAddress }) {
 /** Above a finding that a search led to: why it did, which the finding itself may no longer show. */
 export function ReachedBy({ id, text }: { id: string; text: string }) {
   // Asked once: a search reads every finding, and the finding below is whole without this note.
-  const once = useMemo(() => readSearch(api, text).catch(() => null), [text]);
-  const { data } = useLoad(text, () => once);
+  const once = useMemo(() => readSearch(apiUntil(), text).catch(() => null), [text]);
+  const { data } = useLoad(`reached by ${text}`, () => once);
   const result = data?.items.filter((one) => one.type === 'finding').find(({ finding }) => finding.id === id);
   if (!result) return null;
   const { type, ami, privateIp, state } = result.formerInstance ?? {};
   const facts = [state, type, ami, privateIp].filter(Boolean).join(' · ');
   return (
-    <p class="reached-by">
+    <p class="caveat info">
       {result.why} {facts && <small>When last listed: {facts}</small>}
     </p>
   );

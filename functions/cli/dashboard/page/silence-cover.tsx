@@ -4,18 +4,17 @@ import { describeMatchers } from '../../../../shared/model/matchers.js';
 import type { Matchers } from '../../../../shared/model/silence.js';
 import {
   type CoveredAlert,
-  type CoveredPlace,
   type CoveringSilence,
   coveredLaterText,
   coverHeadline,
   DEPLOY_FOR_COVERS,
   type SilenceCover,
 } from '../../../../shared/model/silence-cover.js';
-import { api } from './api.js';
 import { type Loading, useLoad } from './load.js';
 import { Badge } from './parts.js';
-import { clusterHref, href } from './route.js';
-import { accountOf } from './words.js';
+import { VERDICTS } from './risk-rows.js';
+import { findingHref, placeHref, riskHref } from './route.js';
+import { placeText, TONES } from './words.js';
 
 const FIRST_SHOWN = 4;
 
@@ -23,20 +22,23 @@ const FIRST_SHOWN = 4;
 export type CoverLoading = Loading<SilenceCover | null>;
 
 export const usePreview = (matchers: Matchers): CoverLoading =>
-  useLoad(describeMatchers(matchers), () => unlessRouteMissing(api.get<SilenceCover>('/silences/preview', matchers)));
+  useLoad(`preview ${describeMatchers(matchers)}`, (api) =>
+    unlessRouteMissing(api.get<SilenceCover>('/silences/preview', matchers)),
+  );
 
-const placeHref = ({ account, region, cluster }: CoveredPlace) =>
-  cluster ? clusterHref({ account, region, cluster }) : href('/coverage', { account });
+type Sort = 'finding' | 'gap' | 'risk';
 
-const placeText = (place: CoveredPlace) => `${accountOf(place)} · ${place.region}`;
-
-function CoveredRow({ alert, sort }: { alert: CoveredAlert; sort?: 'Gap' | 'Risk' }) {
+function CoveredRow({ alert, sort }: { alert: CoveredAlert; sort: Sort }) {
   const { id, severity, cluster = 'All clusters', group, summary } = alert;
+  const { tone, title, to } = {
+    finding: { ...TONES[severity], tone: severity, to: findingHref(id) },
+    gap: { tone: 'blind' as const, title: 'Gap', to: placeHref(alert) },
+    risk: { ...VERDICTS['will-fail'], to: riskHref(id) },
+  }[sort];
   return (
     <li>
-      <Badge tone={sort === 'Gap' ? 'blind' : severity}>{sort}</Badge>{' '}
-      <a href={sort ? placeHref(alert) : href(`/findings/${id}`)}>{group ? `${cluster} / ${group}` : cluster}</a>{' '}
-      <small>
+      <Badge tone={tone}>{title}</Badge> <a href={to}>{group ? `${cluster} / ${group}` : cluster}</a>
+      <small class="below">
         {placeText(alert)} · {summary}
       </small>
     </li>
@@ -47,9 +49,9 @@ function CoverLists({ cover, ...silence }: { cover: SilenceCover } & CoveringSil
   const { findings, gaps, risks, clusters, notRead } = cover;
   const [showsAll, setShowsAll] = useState(false);
   const rows = [
-    ...findings.items.map((alert) => ({ alert })),
-    ...gaps.items.map((alert) => ({ alert, sort: 'Gap' as const })),
-    ...risks.items.map((alert) => ({ alert, sort: 'Risk' as const })),
+    ...findings.items.map((alert) => ({ alert, sort: 'finding' as const })),
+    ...gaps.items.map((alert) => ({ alert, sort: 'gap' as const })),
+    ...risks.items.map((alert) => ({ alert, sort: 'risk' as const })),
   ];
   const shownOf = <T,>(items: T[]) => (showsAll ? items : items.slice(0, FIRST_SHOWN));
   const moreRows = findings.count + gaps.count + risks.count - shownOf(rows).length;

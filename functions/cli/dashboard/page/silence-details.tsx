@@ -56,7 +56,7 @@ export function SilenceDetails({ silence: given, cover, onEnded }: DetailsProps)
 
   return (
     <div class={isOn ? 'silence' : 'silence ended'} onClickCapture={stopSecondClick}>
-      <div class="silence-head">
+      <div class="spread silence-head">
         <div>
           <p>
             <b>{reason}</b>

@@ -1,12 +1,12 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useId, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { SEVERITIES } from '../../../../shared/model/finding.js';
 import { describeMatchers } from '../../../../shared/model/matchers.js';
 import { MATCHED_KINDS, MAX_REASON_CHARS, type Matchers, type Silence } from '../../../../shared/model/silence.js';
 import { reasonAsKept, reasonNotice } from '../../../../shared/model/silence-reason.js';
 import { api } from './api.js';
 import { useAction } from './load.js';
-import { Failure } from './parts.js';
+import { Failure, Field } from './parts.js';
 import { Cover, usePreview } from './silence-cover.js';
 import { LengthOptions, stopSecondClick } from './silence-parts.js';
 import { utc } from './words.js';
@@ -34,16 +34,6 @@ function Preview({ matchers }: { matchers: Matchers }) {
   const isSettled = useIsSettled(text);
   if (!text) return <p class="cover muted">Fill in at least one field to see what it would cover.</p>;
   return isSettled ? <SettledPreview matchers={matchers} /> : <Cover state={{}} matchers={matchers} isSaved={false} />;
-}
-
-function Field({ label, children }: { label: string; children(id: string): ComponentChildren }) {
-  const id = useId();
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      {children(id)}
-    </div>
-  );
 }
 
 /** `children` are the fields that choose the matchers. */
@@ -129,13 +119,13 @@ export function SilenceForm({ reaches }: { reaches: Record<string, Matchers> }) 
 /** Each with an example, or its choices. */
 const MATCHER_FIELDS: Record<keyof Matchers, [label: string, hint: string | readonly string[]]> = {
   cluster: ['Cluster', 'staging-*'],
-  group: ['Node group', 'any'],
+  group: ['Group', 'any'],
   account: ['Account', '12 digits'],
   region: ['Region', 'any'],
   team: ['Team', 'any'],
   kind: ['Kind', MATCHED_KINDS],
   severity: ['Severity', SEVERITIES],
-  rule: ['Rule', 'network/*'],
+  rule: ['Cause', 'network/*'],
   ami: ['AMI', 'id or name'],
   finding: ['Finding, gap or risk', 'id'],
 };

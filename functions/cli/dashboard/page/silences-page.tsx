@@ -2,7 +2,6 @@ import { useState } from 'preact/hooks';
 import { collect } from '../../../../shared/api/client.js';
 import { readCovers } from '../../../../shared/api/read-covers.js';
 import type { Silence } from '../../../../shared/model/silence.js';
-import { api } from './api.js';
 import { type Filter, Filters } from './filters.js';
 import { Loaded, useLoad } from './load.js';
 import { Card, Title } from './parts.js';
@@ -22,13 +21,13 @@ const STATUS: Filter = {
 const newestFirst = (a: Silence, b: Silence) => b.createdAt.localeCompare(a.createdAt) || b.id.localeCompare(a.id);
 
 function SilenceList({ status }: { status: string }) {
-  const state = useLoad(status, () => collect(api.items<Silence>('/silences', { status })));
+  const state = useLoad(`silences ${status}`, (api) => collect(api.items<Silence>('/silences', { status })));
   // Read apart, so that a silence can be ended while what it covers cannot be read.
-  const covers = useLoad('covers', () => readCovers(api));
+  const covers = useLoad('covers', readCovers);
   // One that was ended here keeps its place, or the next would slide under the pointer.
   const [ended, setEnded] = useState<Silence[]>([]);
   return (
-    <Loaded state={state}>
+    <Loaded state={state} what="the silences">
       {(read) => {
         const silences = [...new Map([...read, ...ended].map((silence) => [silence.id, silence])).values()];
         if (silences.length === 0) return <p class="empty">No {status === 'active' && 'active '}silences.</p>;
@@ -51,7 +50,7 @@ export function SilencesPage({ route }: { route: PageAddress }) {
   const [isMaking, setMaking] = useState(false);
   return (
     <>
-      <div class="silence-head">
+      <div class="spread">
         <Title>Silences</Title>
         <button type="button" aria-expanded={isMaking} onClick={() => setMaking(!isMaking)}>
           {isMaking ? 'Close the form' : 'New silence'}

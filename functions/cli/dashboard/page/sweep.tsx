@@ -13,13 +13,14 @@ import { duration, SECOND_MS } from '../../../../shared/model/time.js';
 import { api } from './api.js';
 import { LiveContext, useAction, useLoad } from './load.js';
 import { Failure } from './parts.js';
+import type { ClusterPlace } from './route.js';
 import { stopSecondClick } from './silence-parts.js';
 
 const POLL_MS = { waiting: 2 * SECOND_MS, overdue: 15 * SECOND_MS };
 const WAITING = 'Sweep requested. Waiting for it to run, usually within a minute…';
 
 /** A cluster, or with `id` one of its findings. */
-type SweptPlace = Record<'account' | 'region' | 'cluster', string> & { id?: string };
+type SweptPlace = ClusterPlace & { id?: string };
 
 function statusText(status: SweepStatus, at: string, findingId?: string): string | undefined {
   const { state, requestedAt = at, sweptAt, clusters } = status;
@@ -38,13 +39,13 @@ function useSweepStatus({ account, region, cluster }: SweptPlace) {
   const [polls, setPolls] = useState(0);
   const requests = useRef(0);
   const loading = useLoad(
-    `${account}/${region}/${cluster}`,
-    async () => {
+    `sweep ${account}/${region}/${cluster}`,
+    async (reads) => {
       const afterRequests = requests.current;
-      const answer = await unlessRouteMissing(api.get<SweepStatuses>('/sweeps', { account, region, cluster }));
+      const answer = await unlessRouteMissing(reads.get<SweepStatuses>('/sweeps', { account, region, cluster }));
       return { afterRequests, at: answer?.at, status: answer?.items[0] };
     },
-    polls,
+    { extent: polls, isFleeting: true },
   );
   const { at, status, afterRequests = 0 } = loading.data ?? {};
   // What was read before this page's request says nothing of it.

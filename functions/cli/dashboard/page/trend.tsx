@@ -1,13 +1,13 @@
 import type { Summary } from '../../../../shared/api/answers.js';
 import { SEVERITIES, type Severity } from '../../../../shared/model/finding.js';
 import { iso, SECOND_MS } from '../../../../shared/model/time.js';
-import { Card } from './parts.js';
+import { Card, Choices } from './parts.js';
 import { href, setParams } from './route.js';
 import { utc } from './words.js';
 
 type Step = Summary['trend']['steps'][number];
 
-const RANGES = { '1 h': '1', '6 h': '6', '24 h': '24', '7 d': '168', '30 d': '720' };
+const RANGES = { 1: '1 h', 6: '6 h', 24: '24 h', 168: '7 d', 720: '30 d' };
 
 interface BarProps {
   step: Step;
@@ -55,13 +55,7 @@ export function Trend({ summary, hours, severity }: { summary: Summary; hours: s
   const top = Math.max(2, peak + (peak % 2));
   const isAudited = (step: Step) => auditedSince !== undefined && step.to > auditedSince;
   const ranges = (
-    <nav class="ranges" aria-label="Range">
-      {Object.entries(RANGES).map(([label, value]) => (
-        <a key={value} href={href('/', { hours: value, severity })} aria-current={value === hours}>
-          {label}
-        </a>
-      ))}
-    </nav>
+    <Choices label="Range" choices={RANGES} current={hours} hrefOf={(value) => href('/', { hours: value, severity })} />
   );
   return (
     <Card title="Findings over time" aside={ranges}>

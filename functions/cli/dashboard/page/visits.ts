@@ -8,20 +8,30 @@ interface Visit {
   kept: Map<string, unknown>;
 }
 
+/** As many as a browser's history holds. */
+const MAX_VISITS = 50;
+
 const visits = new Map<string, Visit>();
 
 function currentVisit(): Visit {
   if (!history.state?.visit) history.replaceState({ visit: crypto.randomUUID() }, '');
   const visit = visits.get(history.state.visit) ?? { kept: new Map() };
+  // Set anew, so that the first in the map is the one least lately seen.
+  visits.delete(history.state.visit);
   visits.set(history.state.visit, visit);
+  for (const id of [...visits.keys()].slice(0, -MAX_VISITS)) visits.delete(id);
   return visit;
 }
 
+export const keepForBack = (name: string, value: unknown): void => void currentVisit().kept.set(name, value);
+
+export const keptForBack = <T>(name: string): T | undefined => currentVisit().kept.get(name) as T | undefined;
+
 /** As `useState`, but Back finds the value as it was left. */
 export function useKeptState<T>(name: string, initial: T): [T, (value: T) => void] {
-  const [value, setValue] = useState(() => (currentVisit().kept.get(name) as T | undefined) ?? initial);
+  const [value, setValue] = useState(() => keptForBack<T>(name) ?? initial);
   const keep = (next: T) => {
-    currentVisit().kept.set(name, next);
+    keepForBack(name, next);
     setValue(next);
   };
   return [value, keep];

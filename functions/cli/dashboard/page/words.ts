@@ -1,7 +1,7 @@
 import type { CoverageRow } from '../../../../shared/api/answers.js';
 import { type CoverageLevel, levelOf } from '../../../../shared/api/gaps.js';
 import type { CoverageReason } from '../../../../shared/model/coverage.js';
-import type { Severity } from '../../../../shared/model/finding.js';
+import type { Cause, Severity } from '../../../../shared/model/finding.js';
 
 export type Tone = Severity | CoverageLevel | 'resolved' | 'silenced';
 
@@ -12,7 +12,7 @@ export const TONES: Record<Tone, { title: string; mark: string }> = {
   info: { title: 'Info', mark: '●' },
   resolved: { title: 'Resolved', mark: '–' },
   silenced: { title: 'Silenced', mark: '‖' },
-  full: { title: 'Full', mark: '✓' },
+  full: { title: 'Fully covered', mark: '✓' },
   'aws-only': { title: 'AWS only', mark: '◐' },
   'partly-read': { title: 'Partly read', mark: '◕' },
   blind: { title: 'Blind', mark: '?' },
@@ -43,6 +43,16 @@ export const gapText = (row: CoverageRow): string => GAP_TEXTS[levelOf(row)];
 
 export const accountOf = (place: { account: string; accountName?: string }): string =>
   place.accountName ?? place.account;
+
+/** `region` may stand for several. */
+export const placeText = (place: { account: string; accountName?: string; region: string; team?: string }): string =>
+  [accountOf(place), place.region, place.team].filter(Boolean).join(' · ');
+
+/** Away from its page, a cause that is not certain says so itself. */
+export const causeText = ({ confidence, summary }: Pick<Cause, 'confidence' | 'summary'>): string =>
+  ({ confirmed: '', likely: 'Likely: ', possible: 'Possible: ' })[confidence] + summary;
+
+export const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 /** "2026-11-03 12:00", in UTC as AWS's logs are. */
 export const utc = (time: string | number, length: 16 | 19 = 16): string =>
