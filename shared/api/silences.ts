@@ -82,12 +82,13 @@ export async function createSilence(table: Table, request: SilenceRequest, autho
   const asked = [author, describeMatchers(matchers), reason, durationMinutes ?? expiresAt, Math.floor(now / DAY_MS)];
 
   const known = new Map((await listSilences(table, { includeEnded: true })).map((each) => [each.id, each]));
-  if ([...known.values()].filter((each) => isActive(each, now)).length >= MAX_ACTIVE_SILENCES) {
-    throw new ApiError(409, `${MAX_ACTIVE_SILENCES} silences are active, which is the limit. End some first.`);
-  }
+  const isFull = [...known.values()].filter((each) => isActive(each, now)).length >= MAX_ACTIVE_SILENCES;
   // Equal requests try the same ids in the same order, so of two at once only one can write.
   for (let attempt = 0; ; attempt++) {
     const id = `s-${digestOf([...asked, attempt]).slice(0, 12)}`;
+    if (isFull && !known.has(id)) {
+      throw new ApiError(409, `${MAX_ACTIVE_SILENCES} silences are active, which is the limit. End some first.`);
+    }
     const silence = { id, matchers, author, reason, createdAt: iso(now), expiresAt };
     if (!known.has(id) && (await addSilence(table, silence))) return { ...silence, notice };
     const twin = known.get(id) ?? (await getSilence(table, id));

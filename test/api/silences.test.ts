@@ -70,12 +70,13 @@ it('keeps no secret that was pasted into a reason', async () => {
   expect(reason).not.toContain('hunter2');
 });
 
-it('pages through as many silences as may be active, and refuses one more', async () => {
+it('pages through as many silences as may be active, and refuses one more, but not a retry', async () => {
   const first = await api.post('/silences', aRequest());
   for (let i = 1; i < MAX_ACTIVE_SILENCES; i++) await putSilence(api.table, { ...first, id: `s-${i}` });
   const all = await collect(api.items('/silences', { limit: 200 }));
   expect(new Set(all.map(({ id }) => id)).size).toBe(MAX_ACTIVE_SILENCES);
-  expect((await api.call('POST /silences', aRequest())).status).toBe(409);
+  expect((await api.call('POST /silences', aRequest({ reason: 'Another' }))).status).toBe(409);
+  expect(await api.post('/silences', aRequest())).toEqual(first);
 });
 
 it('keeps an honest reason as it was typed, and says so whenever it does not', async () => {

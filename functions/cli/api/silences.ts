@@ -151,7 +151,7 @@ export async function endSilence(id: string, options: SilenceOptions): Promise<v
   const ended = await api.delete<Silence>(`/silences/${id}`);
   printResult(
     ended,
-    `Silence ${ended.id} ended at ${ended.expiresAt}. Alerts are now sent for findings that are still open.`,
+    `Silence ${ended.id} ended at ${ended.expiresAt}. Its open findings now alert, unless another silence covers them.`,
     options,
   );
 }
