@@ -3,13 +3,13 @@ import { MINUTE_MS } from '../../shared/model/time.js';
 import { aFindingFrom, CALLER, resolved, startApi, type TestApi, withoutRoutes } from '../support/api.js';
 import { ACCOUNT, aCoverageRow, REGION } from '../support/builders.js';
 import { aRisk, storeRisks } from '../support/risks.js';
-import { eventually, useDashboard } from './dashboard.js';
+import { eventually, reply, useDashboard } from './dashboard.js';
 
 const ui = useDashboard(async () => {});
 const { open, card } = ui;
 
 const ROWS = [aCoverageRow(), aCoverageRow({ cluster: 'search' })];
-const UNAVAILABLE = { status: 503, contentType: 'application/json', body: '{"message":"Service Unavailable"}' };
+const unavailable = reply(503, { message: 'Service Unavailable' });
 
 let api: TestApi;
 beforeEach(async () => {
@@ -72,7 +72,7 @@ describe('what a silence covers', () => {
     await open('/silences');
     await eventually(cover).toMatch(/nothing in what could be read.*Not read The clusters in 1 region of production/);
 
-    ui.upstream = async (request) => (request.path === '/silences/covers' ? UNAVAILABLE : api.send(request));
+    ui.upstream = async (request) => (request.path === '/silences/covers' ? unavailable() : api.send(request));
     await ui.page.reload();
     await eventually(cover).toContain('What it covers could not be read');
     await button('End silence').click();
@@ -129,7 +129,7 @@ it('makes one silence when Silence is clicked again, even if the first answer wa
   let posts = 0;
   ui.upstream = async (request) => {
     const answer = await api.send(request);
-    return request.method === 'POST' && ++posts === 1 ? UNAVAILABLE : answer;
+    return request.method === 'POST' && ++posts === 1 ? unavailable() : answer;
   };
   await open('/silences');
   await button('New silence').click();
@@ -199,7 +199,7 @@ describe('a requested sweep', () => {
 
   it('says when it cannot be followed, and when it has waited too long', async () => {
     await request();
-    ui.upstream = async (each) => (each.path === '/sweeps' ? UNAVAILABLE : api.send(each));
+    ui.upstream = async (each) => (each.path === '/sweeps' ? unavailable() : api.send(each));
     await eventually(status).toContain('Whether it has run could not be read');
     api.clock.advance(6 * MINUTE_MS);
     ui.upstream = api.send;
@@ -232,4 +232,15 @@ it('still silences and sweeps with an earlier deployment, and says what needs a 
   await button('Silence').click();
   await button('Extend').click();
   expect(await ui.page.getByRole('alert').textContent()).toContain('Deploy this version');
+});
+
+it("can end a silence that the API holds active, though this machine's clock is past its end", async () => {
+  await silence({ cluster: 'shop' });
+  await ui.page.route('**/source.json', (route) =>
+    route.fulfill({ json: { kind: 'deployment', name: 'Fast clock', now: api.clock.now() + 62 * MINUTE_MS } }),
+  );
+  await open('/silences');
+  await ui.page.getByText('Fast clock').waitFor();
+  await button('End silence').click();
+  await eventually(silences).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { CALLER, startApi } from '../support/api.js';
-import { eventually, expire, useDashboard } from './dashboard.js';
+import { eventually, expire, reply, useDashboard } from './dashboard.js';
 import { FIX_COMMAND, HOSTILE, NEXT_COMMAND, storeLargeFleet } from './large-fleet.js';
 
 const ui = useDashboard(storeLargeFleet);
@@ -98,8 +98,8 @@ it('silences a finding and ends the silence, by keyboard alone', async () => {
 });
 
 it('tells a reader why a silence was refused, and keeps what was typed', async () => {
-  const forbidden = { status: 403, contentType: 'application/json', body: '{"message":"Forbidden"}' };
-  ui.upstream = (request) => (request.method === 'GET' ? ui.api.send(request) : forbidden);
+  const forbidden = reply(403, { message: 'Forbidden' });
+  ui.upstream = (request) => (request.method === 'GET' ? ui.api.send(request) : forbidden());
   await open('/findings/f-10');
   await ui.page.getByLabel('Reason').fill('Known');
   await ui.page.getByRole('button', { name: 'Silence' }).click();

@@ -154,10 +154,10 @@ export function ClusterGroups({ reads }: { reads: ClusterReads }) {
           </tbody>
         </table>
       ) : (
-        <p class="muted">{isReading ? 'Loading…' : 'No group is known.'}</p>
+        (isReading || inventory.data) && <p class="muted">{isReading ? 'Loading…' : 'No group is known.'}</p>
       )}
-      {!isReading && mayLackGroups && (
-        <small>Preflight's list of groups is not whole here, so some may be missing.</small>
+      {!isReading && names.length > 0 && mayLackGroups && (
+        <small>Not every group could be listed, so some may be missing.</small>
       )}
     </Card>
   );

@@ -14,6 +14,8 @@ interface DetailsProps {
   silence: Silence;
   /** Without it, this reads what the silence covers. */
   cover?: CoverLoading;
+  /** Without it, the API has given it as active, which this machine's clock does not overrule. */
+  mayHaveExpired?: boolean;
   onEnded?(ended: Silence): void;
 }
 
@@ -33,14 +35,14 @@ const History = ({ id, author, createdAt, extensions = [], endedBy }: Silence) =
   </div>
 );
 
-export function SilenceDetails({ silence: given, cover, onEnded }: DetailsProps) {
+export function SilenceDetails({ silence: given, cover, mayHaveExpired, onEnded }: DetailsProps) {
   const { busy, error, run } = useAction();
   const { now } = useContext(LiveContext);
   // The API's answer to a change stands in until the page has been read again.
   const [changed, setChanged] = useState<{ from: string; to: Silence }>();
   const silence = changed?.to.id === given.id && changed.from === given.expiresAt ? changed.to : given;
   const { id, reason, matchers, expiresAt } = silence;
-  const isOn = !silence.endedBy && isActive(silence, now);
+  const isOn = !silence.endedBy && (!mayHaveExpired || isActive(silence, now));
 
   const change = (request: () => Promise<Silence>) =>
     run(async () => {
@@ -67,7 +69,9 @@ export function SilenceDetails({ silence: given, cover, onEnded }: DetailsProps)
           <code>{describeMatchers(matchers)}</code>
           <p aria-live="polite">
             {isOn ? 'Until' : 'Ended'} {utc(expiresAt)} UTC
-            {isOn && now > 0 && <small aria-live="off"> · {duration(Date.parse(expiresAt) - now)} left</small>}
+            {isOn && isActive(silence, now) && (
+              <small aria-live="off"> · {duration(Date.parse(expiresAt) - now)} left</small>
+            )}
           </p>
         </div>
         {isOn && (

@@ -36,6 +36,7 @@ function SilenceList({ status }: { status: string }) {
             <SilenceDetails
               silence={silence}
               cover={{ ...covers, data: covers.data === null ? null : covers.data?.get(silence.id) }}
+              mayHaveExpired={status !== 'active'}
               onEnded={(one) => setEnded((old) => [...old, one])}
             />
           </article>
