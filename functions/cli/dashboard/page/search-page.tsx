@@ -24,8 +24,8 @@ const FIRST_SHOWN = { findings: 50, others: 5 };
 
 const Hint = () => (
   <p class="muted">
-    Search by the id of an instance, finding, risk or gap, by a Node's name, or by part of the name of an AMI, cluster,
-    account, group or team. Resolved findings are included.
+    Search by the id of an instance, finding, incident, risk or gap, by a Node's name, or by part of the name of an AMI,
+    cluster, account, group or team. Resolved findings are included.
   </p>
 );
 
