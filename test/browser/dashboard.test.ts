@@ -159,6 +159,14 @@ it('marks what it shows as out of date when the API fails, and shows no figures 
   await card('Open findings').waitFor();
 });
 
+it('shows the gaps when only the findings cannot be read, and calls no cluster quiet', async () => {
+  ui.intercept(['/findings'], expire);
+  await open();
+  expect(await card('Not fully covered').textContent()).toContain('unit-40');
+  await eventually(() => ui.page.title()).toBe('Open findings are not known · Rollcall');
+  expect(await ui.mainText()).not.toMatch(/no open findings/i);
+});
+
 it('does not call a fleet that was never audited healthy', async () => {
   const empty = await startApi();
   ui.upstream = empty.send;

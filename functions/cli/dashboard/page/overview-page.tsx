@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Summary } from '../../../../shared/api/answers.js';
 import { type ApiClient, collect } from '../../../../shared/api/client.js';
-import { GAP_LEVELS, type GapRows, levelOf } from '../../../../shared/api/gaps.js';
+import { GAP_LEVELS, type GapRows, gapsOf, levelOf } from '../../../../shared/api/gaps.js';
 import { SEVERITIES } from '../../../../shared/model/finding.js';
 import { clusterKey } from '../../../../shared/model/fleet.js';
 import { type RiskRow, worstRiskFirst } from '../../../../shared/model/risk-row.js';
@@ -191,6 +191,17 @@ export function OverviewPage({ route: { params } }: { route: PageAddress }) {
           {(loaded) => <Past {...loaded} severity={params.severity} />}
         </Loaded>
         {seen && <Quiet quiet={seen.quiet} risks={risks.data} />}
+      </>
+    );
+  }
+  if (findings.error && !findings.data) {
+    const gaps = gapsOf(coverage.data ?? []);
+    return (
+      <>
+        <Title>Open findings are not known</Title>
+        <LoadFailure state={findings} what="the findings" />
+        {gaps.length > 0 && <NotCovered gaps={gaps} />}
+        {risks.data && <Risks risks={risks} />}
       </>
     );
   }
