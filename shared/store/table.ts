@@ -58,33 +58,43 @@ export async function getSomeItems<T extends Item>(table: Table, keys: readonly 
   return ((Responses?.[table.name] ?? []) as T[]).map(checkFormat);
 }
 
+type QueryOptions = { prefix?: string } & Pick<
+  QueryCommandInput,
+  'ConsistentRead' | 'ProjectionExpression' | 'ExpressionAttributeNames'
+>;
+
+export type PageStart = QueryCommandInput['ExclusiveStartKey'];
+
+/** One request for the items of a partition, or those whose sort key has the prefix. `next` is absent at their end. */
+export async function queryPage<T extends Item>(
+  table: Table,
+  pk: string,
+  { prefix, ...options }: QueryOptions & Pick<QueryCommandInput, 'ExclusiveStartKey' | 'Limit'>,
+): Promise<{ items: T[]; next: PageStart }> {
+  const { Items = [], LastEvaluatedKey } = await table.documents.send(
+    new QueryCommand({
+      TableName: table.name,
+      KeyConditionExpression: prefix ? 'pk = :pk AND begins_with(sk, :prefix)' : 'pk = :pk',
+      ExpressionAttributeValues: { ':pk': pk, ...(prefix && { ':prefix': prefix }) },
+      ...options,
+    }),
+  );
+  return { items: (Items as T[]).map(checkFormat), next: LastEvaluatedKey };
+}
+
 /** Every item of a partition, or those whose sort key has the prefix. */
 export async function queryPartition<T extends Item>(
   table: Table,
   pk: string,
-  {
-    prefix,
-    ...options
-  }: { prefix?: string } & Pick<
-    QueryCommandInput,
-    'ConsistentRead' | 'ProjectionExpression' | 'ExpressionAttributeNames'
-  > = {},
+  options: QueryOptions = {},
 ): Promise<T[]> {
   const items: T[] = [];
-  let ExclusiveStartKey: QueryCommandInput['ExclusiveStartKey'];
+  let start: PageStart;
   do {
-    const page = await table.documents.send(
-      new QueryCommand({
-        TableName: table.name,
-        KeyConditionExpression: prefix ? 'pk = :pk AND begins_with(sk, :prefix)' : 'pk = :pk',
-        ExpressionAttributeValues: { ':pk': pk, ...(prefix && { ':prefix': prefix }) },
-        ExclusiveStartKey,
-        ...options,
-      }),
-    );
-    items.push(...((page.Items ?? []) as T[]).map(checkFormat));
-    ExclusiveStartKey = page.LastEvaluatedKey;
-  } while (ExclusiveStartKey);
+    const page = await queryPage<T>(table, pk, { ...options, ExclusiveStartKey: start });
+    items.push(...page.items);
+    start = page.next;
+  } while (start);
   return items;
 }
 
