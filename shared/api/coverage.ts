@@ -1,4 +1,5 @@
 import { mayHold } from '../model/coverage.js';
+import { clusterKey } from '../model/fleet.js';
 import type { ScopeRecord } from '../model/schedule.js';
 import { iso, MINUTE_MS } from '../model/time.js';
 import type { Table } from '../store/table.js';
@@ -48,6 +49,5 @@ export async function listCoverage(table: Table, query: CoverageQuery): Promise<
     coverageRowsOf(record, table.clock.now()),
   );
   const isWanted = (row: CoverageRow) => (!filters.status || filters.status === row.status) && mayHold(row, filters);
-  const keyOf = (row: CoverageRow) => `${row.account}/${row.region}/${row.cluster ?? ''}`;
-  return pageOfSources([rows], { keyOf, isWanted }, { limit, position }, binding);
+  return pageOfSources<CoverageRow>([rows], { keyOf: clusterKey, isWanted }, { limit, position }, binding);
 }

@@ -2,7 +2,7 @@ import type { Finding } from '../model/finding.js';
 import { rowNamesOf } from '../model/finding-names.js';
 import { worstFirstKey } from '../model/finding-order.js';
 import type { ListedFinding } from '../model/listed-finding.js';
-import { fitsNames } from '../model/name-filters.js';
+import { exactName, fitsNames } from '../model/name-filters.js';
 import { iso } from '../model/time.js';
 import {
   getFinding,
@@ -16,7 +16,6 @@ import { orderOf } from '../store/findings.js';
 import { findFormerNames } from '../store/former-names.js';
 import type { Table } from '../store/table.js';
 import { isAmiNamed } from '../text/ami.js';
-import { isPattern } from '../text/wildcard.js';
 import type { FindingRow, FindingsPage } from './answers.js';
 import { MAX_FINDINGS_PER_PAGE, MAX_HISTORIES_READ, MAX_ITEMS_READ, MAX_SUMMARY_ITEMS } from './limits.js';
 import { cursorAt, pageFiller, positionOf } from './paging.js';
@@ -81,7 +80,7 @@ async function readFilter(table: Table, filters: Filters) {
 
 const indexFilterOf = ({ status, cluster }: Filters): IndexFilter => ({
   status,
-  cluster: cluster && !isPattern(cluster) ? cluster : undefined,
+  cluster: exactName(cluster),
 });
 
 /** By when each was first seen. Stops with a cursor when the page is full or enough has been read. */

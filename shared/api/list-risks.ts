@@ -1,5 +1,5 @@
 import { riskSubjectOf } from '../alerts/risks.js';
-import { scopeKey } from '../model/fleet.js';
+import { clusterKey } from '../model/fleet.js';
 import { PREFLIGHT_INTERVAL_MS, willFail } from '../model/risk.js';
 import type { RiskRow } from '../model/risk-row.js';
 import type { ScopeRecord } from '../model/schedule.js';
@@ -18,9 +18,8 @@ const STALE_AFTER_MS = PREFLIGHT_INTERVAL_MS + HOUR_MS;
 /** Sorts before any character of a name, so rows are in the order of their clusters' keys. */
 const AFTER_CLUSTER = '\u0001';
 
-const clusterKeyOf = (row: RiskRow) => `${scopeKey(row)}/${row.cluster ?? ''}`;
 const keyOf = (row: RiskRow) =>
-  `${clusterKeyOf(row)}${AFTER_CLUSTER}${row.group ?? ''}${AFTER_CLUSTER}${row.groupType ?? ''}`;
+  `${clusterKey(row)}${AFTER_CLUSTER}${row.group ?? ''}${AFTER_CLUSTER}${row.groupType ?? ''}`;
 
 /** A row for each group, and one without a group where the cluster may have more. */
 export function riskRowsOf({ value }: StoredRisks, now: number): RiskRow[] {
@@ -113,6 +112,6 @@ export async function listRisks(table: Table, query: RisksQuery, isOn: boolean):
     scopeRows(table, { account: filters.account, position }, (record) => notJudgedIn(record, isOn)),
   ];
   const isWanted = (row: RiskRow) =>
-    !(row.verdict === 'not-judged' && judged.has(clusterKeyOf(row))) && matches(row, query);
+    !(row.verdict === 'not-judged' && judged.has(clusterKey(row))) && matches(row, query);
   return pageOfSources(sources, { keyOf, isWanted }, { limit, position }, binding);
 }

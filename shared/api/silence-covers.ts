@@ -5,7 +5,7 @@ import { subjectOf } from '../alerts/subject.js';
 import type { AlertSubject, RiskSubject } from '../model/alert.js';
 import { ALL_REGIONS, type Coverage } from '../model/coverage.js';
 import { worstFirst } from '../model/finding-order.js';
-import { scopeKey } from '../model/fleet.js';
+import { clusterKey } from '../model/fleet.js';
 import { listedOf } from '../model/listed-finding.js';
 import { type Risk, willFail } from '../model/risk.js';
 import { GAP_KIND, type Matchers, RISK_KIND, type Silence } from '../model/silence.js';
@@ -104,7 +104,7 @@ function alertOf(subject: Subject): CoveredAlert {
 
 /** A gap's place and a group's stand for the cluster's, since a group may have a team of its own. */
 function distinctPlaces(places: readonly Place[]): Place[] {
-  const keyOf = (place: Place) => `${scopeKey(place)}/${place.cluster} ${place.team}`;
+  const keyOf = (place: Place) => `${clusterKey(place)} ${place.team}`;
   const distinct = new Map(places.map((place) => [keyOf(place), { ...placeOf(place), team: place.team }]));
   return [...distinct].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, place]) => place);
 }
@@ -145,7 +145,7 @@ async function readCoverFinder(table: Table, all: readonly Matchers[], listed: n
     const hidden = named
       ? []
       : unlisted.filter((row) => mayMatch({ account, region: row.region === ALL_REGIONS ? undefined : region }, row));
-    const byCluster = new Map(reached(clusters).map((place) => [`${scopeKey(place)}/${place.cluster}`, place]));
+    const byCluster = new Map(reached(clusters).map((place) => [clusterKey(place), place]));
     const accounts = [...new Set(hidden.map((row) => row.accountName ?? row.account))];
     return {
       findings: covered(findings.items),

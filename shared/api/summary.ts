@@ -1,6 +1,7 @@
 import { isGap, isPartlyRead } from '../model/coverage.js';
 import { type Finding, isFirm } from '../model/finding.js';
 import { worstFirst } from '../model/finding-order.js';
+import { clusterKey } from '../model/fleet.js';
 import type { ListedFinding } from '../model/listed-finding.js';
 import { HOUR_MS, iso, MINUTE_MS } from '../model/time.js';
 import { getFinding, readUpTo } from '../store/finding-queries.js';
@@ -28,7 +29,7 @@ function countsOf(findings: readonly ListedFinding[]): Counts {
   return counts;
 }
 
-const byCluster = (findings: ListedFinding[]) => groupBy(findings, (f) => `${f.account}/${f.region}/${f.cluster}`);
+const byCluster = (findings: ListedFinding[]) => groupBy(findings, clusterKey);
 const ruleOf = (finding: ListedFinding) => finding.causes.find(isFirm)?.rule;
 
 /** Steps start on round times, so that a chart does not shift with each refresh. The last one holds `now`. */

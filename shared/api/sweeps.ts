@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import type { Coverage } from '../model/coverage.js';
+import { type Coverage, isGap } from '../model/coverage.js';
 import type { ListedFinding } from '../model/listed-finding.js';
 import type { ClusterMemory } from '../model/memory.js';
 import type { ScopeRecord } from '../model/schedule.js';
@@ -38,8 +38,8 @@ function stateOf({ servedDueAt = 0 }: ScopeRecord, requestedAt: number | undefin
 
 /** `row` is the cluster's own, or the one that says why it has none. */
 function outcomeOf(cluster: string | undefined, row: Coverage | undefined, findings: SweptFinding[]): ClusterOutcome {
-  const { status, reason, undetectable, unverified = 0, instances = 0, matched = 0 } = row ?? {};
-  const isWhole = status === 'full' && !undetectable && unverified === 0;
+  const { status, reason, unverified = 0, instances = 0, matched = 0 } = row ?? {};
+  const isWhole = row !== undefined && !isGap(row) && unverified === 0;
   const worst = (['failing', 'still-open', 'resolved'] as const).find((each) =>
     findings.some(({ outcome }) => outcome === each),
   );

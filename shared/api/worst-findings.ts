@@ -1,16 +1,12 @@
 // How the CLI and the dashboard read findings in the one order, from this version's API or an older one's.
 import { InputError } from '../model/errors.js';
 import { worstFirst } from '../model/finding-order.js';
-import { fitsNames, type NameFilters } from '../model/name-filters.js';
-import { isPattern } from '../text/wildcard.js';
+import { exactName, fitsNames, type NameFilters } from '../model/name-filters.js';
 import type { FindingRow, FindingsPage } from './answers.js';
 import type { ApiClient, Query } from './client.js';
 import { MAX_FINDINGS_PER_PAGE } from './limits.js';
 
 export type FindingFilters = Query & NameFilters;
-
-/** Undefined for a pattern. */
-export const exactName = (name?: string): string | undefined => (isPattern(name ?? '') ? undefined : name);
 
 /** Null from an older stack, which knows no order. */
 export const readRankedPage = (api: ApiClient, query: Query): Promise<FindingsPage | null> =>

@@ -1,5 +1,5 @@
 import type { Coverage } from '../model/coverage.js';
-import { scopeKey } from '../model/fleet.js';
+import { clusterKey } from '../model/fleet.js';
 import { MINUTE_MS } from '../model/time.js';
 import { groupBy } from '../text/group-by.js';
 import type { LaunchRecord } from './record.js';
@@ -50,10 +50,9 @@ export const overlaps = (spot: Pick<BlindSpot, 'from' | 'to'>, { from, to = Infi
 
 /** Tells whether a launch's cluster went unseen for a whole period, so that only what outlived it was counted. */
 export function unrecordedIn(spots: readonly BlindSpot[]): NonNullable<TallyGrain['isUnrecorded']> {
-  const placeOf = (place: Pick<BlindSpot, 'account' | 'region' | 'cluster'>) => `${scopeKey(place)}/${place.cluster}`;
-  const byPlace = new Map(groupBy(spots, placeOf).map((same) => [placeOf(same[0]), same]));
+  const byPlace = new Map(groupBy(spots, clusterKey).map((same) => [clusterKey(same[0]), same]));
   return (launch, at, periodMs) =>
-    (byPlace.get(placeOf(launch)) ?? []).some(
+    (byPlace.get(clusterKey(launch)) ?? []).some(
       ({ reason, from = 0, to = 0 }) => at + periodMs <= to && (from <= at || reason === 'before-first-look'),
     );
 }

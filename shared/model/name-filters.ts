@@ -1,4 +1,4 @@
-import { fitsWildcard } from '../text/wildcard.js';
+import { fitsWildcard, isPattern } from '../text/wildcard.js';
 
 const NAME_FILTERS = ['accountName', 'cluster', 'group', 'team'] as const;
 
@@ -11,3 +11,6 @@ export function fitsNames(filters: NameFilters, named: NameFilters & { account: 
     return !pattern || (name !== undefined && fitsWildcard(pattern, name, '?'));
   });
 }
+
+/** Undefined for a pattern. */
+export const exactName = (name?: string): string | undefined => (isPattern(name ?? '') ? undefined : name);

@@ -1,5 +1,6 @@
 import type { LaunchRecord } from '../../launches/record.js';
 import { isInstanceId } from '../../model/finding-names.js';
+import { clusterKey } from '../../model/fleet.js';
 import { iso } from '../../model/time.js';
 import { findLaunches } from '../../store/launches.js';
 import type { Table } from '../../store/table.js';
@@ -10,9 +11,6 @@ import { MAX_CLUSTERS_SEARCHED } from '../limits.js';
 import type { SearchResult } from './answers.js';
 import { isAmiMeant } from './matches.js';
 import type { SearchPart } from './places.js';
-
-const keyOf = ({ account, region, cluster }: Pick<CoverageRow, 'account' | 'region' | 'cluster'>) =>
-  `${account}/${region}/${cluster}`;
 
 function instanceResult(launch: LaunchRecord, row?: CoverageRow): SearchResult {
   const { id, account, region, cluster, group, outcome, lapse, launchedAt, endedAt } = launch;
@@ -41,9 +39,9 @@ export async function searchLaunches(table: Table, text: string, rows: readonly 
   const isWanted = ({ id, ami, amiName, endedAt }: LaunchRecord) =>
     isInstance ? id === text : endedAt === undefined && isAmiMeant(text, ami, amiName);
   const { launches, isCut } = await findLaunches(table, isWanted, MAX_CLUSTERS_SEARCHED);
-  const byCluster = new Map(rows.map((row) => [keyOf(row), row]));
-  const items = groupBy(launches, keyOf).flatMap((same) => {
-    const row = byCluster.get(keyOf(same[0]));
+  const byCluster = new Map(rows.map((row) => [clusterKey(row), row]));
+  const items = groupBy(launches, clusterKey).flatMap((same) => {
+    const row = byCluster.get(clusterKey(same[0]));
     return isInstance ? instanceResult(same[0], row) : row ? clusterResult(same, row) : [];
   });
   return {

@@ -1,6 +1,5 @@
 import { type ApiClient, collect } from '../../../../shared/api/client.js';
-import { exactName } from '../../../../shared/api/worst-findings.js';
-import { fitsNames } from '../../../../shared/model/name-filters.js';
+import { exactName, fitsNames } from '../../../../shared/model/name-filters.js';
 import { RISK_STATES, type RiskRow, skippedChecksOf, worstRiskFirst } from '../../../../shared/model/risk-row.js';
 import { count, listOf } from '../../../../shared/text/words.js';
 import { FILTERS, type Filter, Filters } from './filters.js';
